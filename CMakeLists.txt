@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(Covey VERSION 0.1.0 DESCRIPTION "A task runtime for MPI clusters of CPUs and GPUs" LANGUAGES C)
+
+option(COVEY_WERROR "Treat warnings as errors" OFF)
+option(COVEY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+set(COVEY_CUDA AUTO CACHE STRING "Use CUDA: AUTO (when it is found), ON or OFF")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Warnings.cmake)
+
+add_subdirectory(src)
+add_subdirectory(apps)
+add_subdirectory(bench)
+add_subdirectory(examples)
+if(COVEY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,17 @@
+/* Everything that a program needs to run tasks. Policies add <covey/policy.h>, and kernels that
+ * call cuBLAS add <covey/cublas.h>. */
+#ifndef COVEY_COVEY_H
+#define COVEY_COVEY_H
+
+#include <covey/acquire.h>
+#include <covey/array.h>
+#include <covey/handle.h>
+#include <covey/kernel.h>
+#include <covey/memory.h>
+#include <covey/runtime.h>
+#include <covey/stats.h>
+#include <covey/status.h>
+#include <covey/task.h>
+#include <covey/worker.h>
+
+#endif

@@ -1,0 +1,44 @@
+/* Handles: blocks of bytes whose uses order tasks, and which Covey moves where they are needed. */
+#ifndef COVEY_HANDLE_H
+#define COVEY_HANDLE_H
+
+#include <covey/status.h>
+
+typedef struct covey_handle_spec {
+    size_t size;
+    const char *name;    /* For messages. */
+    size_t rows;         /* May be 0: an empty handle only orders tasks. */
+    size_t columns;      /* Default 1. */
+    size_t element_size; /* Default 1. */
+
+    /* The user's buffer, on the owner. Without one the value is in Covey's memory and starts as
+     * zeros. From a task's submission the buffer is Covey's, until a default wait or an acquire. */
+    void *ptr;
+    size_t stride;       /* In elements, from one column of `ptr` to the next. Default `rows`. */
+    covey_memory memory; /* Where `ptr` is. */
+
+    /* A shared handle is created with the same key, owner and shape on each rank that uses it. */
+    bool shared;
+    uint64_t key;
+    int owner;
+} covey_handle_spec;
+
+#define COVEY_HANDLE(...) ((covey_handle_spec){.size = sizeof(covey_handle_spec), __VA_ARGS__})
+
+/* Local. A private handle may be created by any thread, a shared one by the opening thread. */
+COVEY_API covey_status covey_handle_create(covey_runtime *runtime, const covey_handle_spec *spec,
+                                           covey_handle **handle);
+
+/* Local, never blocks, accepts NULL. Tasks already submitted still run. A user's buffer holds the
+ * last value, and may be freed, after the next wait. Every rank that has a shared handle destroys
+ * it at the same point among its shared tasks. */
+COVEY_API covey_status covey_handle_destroy(covey_handle *handle);
+
+/* The rank that owns the handle; -1 for NULL. */
+COVEY_API int covey_handle_owner(const covey_handle *handle);
+
+/* In a shared task, what the other ranks pass where `rank` passes one of its private handles.
+ * NULL if there is no such rank. Owned by the runtime. */
+COVEY_API covey_handle *covey_placeholder(covey_runtime *runtime, int rank);
+
+#endif

@@ -1,0 +1,53 @@
+/* Opening a runtime on a communicator, waiting for its tasks, and closing it. */
+#ifndef COVEY_RUNTIME_H
+#define COVEY_RUNTIME_H
+
+#include <covey/status.h>
+#include <mpi.h>
+
+typedef struct covey_options {
+    size_t size;
+    const char *config;          /* A YAML file that rank 0 reads. Default: $COVEY_CONFIG. */
+    const char *const *settings; /* "section.key=value" strings, which outrank all other sources. */
+    size_t setting_count;
+} covey_options;
+
+#define COVEY_OPTIONS(...) ((covey_options){.size = sizeof(covey_options), __VA_ARGS__})
+
+typedef enum covey_wait_mode {
+    /* Also brings handles in the user's memory home and forgets their other copies, so that the
+     * user may read and write those buffers. */
+    COVEY_WAIT_DEFAULT = 0,
+    /* Leaves every value where it is. */
+    COVEY_WAIT_COMPLETION = 1
+} covey_wait_mode;
+
+/* The library's version, as "major.minor.patch". */
+COVEY_API const char *covey_version(void);
+
+/* Collective. MPI must be initialised, at any thread level; MPI_THREAD_MULTIPLE overlaps best.
+ * `options` may be NULL. A failure on one rank fails the call on all, with the same message. */
+COVEY_API covey_status covey_open(MPI_Comm comm, const covey_options *options,
+                                  covey_runtime **runtime);
+
+/* Collective. Releases this rank's holds, waits as covey_wait does and returns its status, then
+ * frees the runtime with all its kernels, handles, arrays and allocations. Accepts NULL. */
+COVEY_API covey_status covey_close(covey_runtime *runtime);
+
+/* Collective. Runs tasks until those of every rank have finished. Returns the first failure since
+ * the last wait, the same on every rank; the runtime stays usable. */
+COVEY_API covey_status covey_wait(covey_runtime *runtime, covey_wait_mode mode);
+
+/* Local, never blocks. Moves messages once. Needed only below MPI_THREAD_MULTIPLE, where nothing
+ * crosses ranks unless the opening thread is inside Covey. */
+COVEY_API covey_status covey_progress(covey_runtime *runtime);
+
+/* This rank's number in the runtime's communicator, and that communicator's size; -1 for NULL. */
+COVEY_API int covey_rank(const covey_runtime *runtime);
+COVEY_API int covey_rank_count(const covey_runtime *runtime);
+
+/* Local. This rank's value of the setting "section.key", as text that lives until close. */
+COVEY_API covey_status covey_setting(const covey_runtime *runtime, const char *name,
+                                     const char **value);
+
+#endif

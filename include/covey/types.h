@@ -1,0 +1,54 @@
+/* The opaque objects, and the conventions that every other header follows.
+ *
+ * Option structs begin with their size, and a zero field means the default. The COVEY_NAME(...)
+ * macros fill in the size for C; from C++ set `size = sizeof` yourself. Covey copies what it needs
+ * from an option struct, strings included, before the call returns.
+ *
+ * A call is "local" if it involves only its rank, and "collective" if every rank makes it, in the
+ * same order, from the thread that opened the runtime. Outputs are written only on success. */
+#ifndef COVEY_TYPES_H
+#define COVEY_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define COVEY_API extern "C" __attribute__((visibility("default")))
+#else
+#define COVEY_API __attribute__((visibility("default")))
+#endif
+
+typedef struct covey_runtime covey_runtime;
+typedef struct covey_kernel covey_kernel;
+typedef struct covey_handle covey_handle;
+typedef struct covey_array covey_array;
+typedef struct covey_hold covey_hold;
+
+/* One of a rank's memories: the host's, or that of its GPU number `index`, from 0. */
+typedef int covey_memory;
+#define COVEY_HOST 0
+#define COVEY_GPU(index) ((index) + 1)
+
+/* Names a rank in a `home` field, where zero is taken by the default. */
+#define COVEY_RANK(rank) ((rank) + 1)
+
+/* How a task or an acquire uses a handle. WRITE must set every byte: the old value is not given. */
+typedef enum covey_mode {
+    COVEY_MODE_READ = 1,
+    COVEY_MODE_WRITE = 2,
+    COVEY_MODE_UPDATE = 3
+} covey_mode;
+
+/* A handle's value in one memory, column by column: element (i, j) is at index i + j * stride.
+ * The stride may differ from one memory to the next. */
+typedef struct covey_data {
+    void *ptr;
+    size_t rows;
+    size_t columns;
+    size_t stride;
+    size_t element_size;
+    size_t reserved[3]; /* Kernels index arrays of this struct, so its size can never change. */
+} covey_data;
+
+#endif

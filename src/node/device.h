@@ -1,0 +1,60 @@
+/* The interface between the node and a kind of accelerator. Copies, eviction and pipelining are the
+ * node's; a driver only does what it is told, without waiting. */
+#ifndef COVEY_NODE_DEVICE_H
+#define COVEY_NODE_DEVICE_H
+
+#include <covey/kernel.h>
+
+enum { MAX_DEVICES = 31 }; /* With the host, a set of memories fits 32 bits. */
+
+struct device_identity {
+    unsigned char uuid[16];
+    char bus_id[32]; /* PCI address, as "0000:3b:00.0"; empty if unknown. */
+    char name[64];
+    uint64_t bytes;
+};
+
+/* `height` runs of `width` bytes, each `pitch` bytes after the one before. */
+struct device_copy {
+    void *to;
+    const void *from;
+    size_t to_pitch;
+    size_t from_pitch;
+    size_t width;
+    size_t height;
+};
+
+enum mark_state { MARK_PENDING, MARK_REACHED, MARK_FAILED };
+
+/* Operations on one stream run in order, and a mark is a point in a stream. A call that fails sets
+ * the error message. Calls that take no ordinal concern the device that the thread has entered. */
+struct device_driver {
+    /* How many devices there are. With none, the error message says why. */
+    int (*list)(struct device_identity identities[MAX_DEVICES]);
+    /* Makes a device the calling thread's own, with direct access to `peers` where it can. */
+    covey_status (*enter)(int ordinal, const int *peers, int peer_count);
+
+    /* From any thread. */
+    covey_status (*allocate)(int ordinal, size_t bytes, void **ptr);
+    void (*free)(int ordinal, void *ptr);
+    covey_status (*pin)(int ordinal, void *ptr, size_t bytes);
+    void (*unpin)(int ordinal, void *ptr);
+
+    bool (*is_pinned)(const void *ptr);
+    covey_status (*stream_create)(void **stream);
+    void (*stream_destroy)(void *stream);
+    covey_status (*mark_create)(bool timed, void **mark);
+    void (*mark_destroy)(void *mark);
+
+    covey_status (*copy)(void *stream, const struct device_copy *copy);
+    /* Calls a kernel's implementation, whose return value goes to `result`. */
+    covey_status (*launch)(covey_function *function, const covey_call *call, int *result);
+    covey_status (*mark)(void *stream, void *mark);
+    /* Later operations of the stream wait for the point that `mark` stands for now. */
+    covey_status (*follow)(void *stream, void *mark);
+    enum mark_state (*poll)(void *mark);
+    /* Seconds between two timed marks that were reached; negative if `to` came first. */
+    double (*elapsed)(void *from, void *to);
+};
+
+#endif

@@ -1,0 +1,51 @@
+/* Sharing out one host's cores and GPUs among its ranks. Every rank of the host computes the whole
+ * answer from the same claims, so they agree without talking further. */
+#ifndef COVEY_NODE_PLACEMENT_H
+#define COVEY_NODE_PLACEMENT_H
+
+#include "base/status.h"
+#include "node/device.h"
+
+#include <hwloc.h>
+
+enum { PLACEMENT_MAX_CPUS = 4096 };
+
+/* What one rank may use and asks for. Plain bytes, so that ranks can exchange it. */
+struct claim {
+    unsigned long cpus[PLACEMENT_MAX_CPUS / (8 * sizeof(unsigned long))]; /* Its binding. */
+    double quota;      /* Cores' worth of CPU time that its control group allows; 0 if no limit. */
+    uint64_t quota_id; /* Equal for ranks that draw on the same quota. */
+    int rank;          /* In the runtime's communicator, for messages. */
+    int workers;       /* cpu.workers, or SETTING_AUTO. */
+    int devices;       /* cuda.devices, or SETTING_AUTO. */
+    int visible_count;
+    struct device_identity visible[MAX_DEVICES]; /* By this rank's device ordinal. */
+};
+
+struct placed_device {
+    int ordinal; /* Index in the claim's `visible`. */
+    int sharers; /* Ranks on this GPU, this one included. */
+    int core;    /* Index in `cores` of the core kept for its worker, or -1 if it has none. */
+};
+
+struct placement {
+    hwloc_bitmap_t *cores; /* Each core's hardware threads. CPU worker i runs on cores[i]. */
+    int core_count;
+    int cpu_workers; /* At least 1, at most core_count. */
+    bool crowded;    /* Another rank or worker uses these cores too: do not bind, do not spin. */
+    int device_count;
+    struct placed_device devices[MAX_DEVICES];
+    char warning[MESSAGE_CAPACITY]; /* For the user, from the host's first rank; else empty. */
+};
+
+/* Fills in `cpus`, `quota` and `quota_id` for the calling process. */
+covey_status placement_probe(hwloc_topology_t topology, struct claim *claim);
+
+/* The share of claims[self]. On failure nothing is left to free. */
+covey_status placement_decide(hwloc_topology_t topology, const struct claim *claims, int count,
+                              int self, struct placement *placement);
+
+/* Accepts a zeroed struct. */
+void placement_free(struct placement *placement);
+
+#endif
