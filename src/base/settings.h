@@ -1,4 +1,5 @@
-/* One rank's settings, resolved from defaults, the file, the environment and the program. */
+/* One rank's settings, resolved from defaults, the file, the environment and the program.
+ * A new setting is a field here and a row in settings_table.c. */
 #ifndef COVEY_BASE_SETTINGS_H
 #define COVEY_BASE_SETTINGS_H
 
@@ -10,6 +11,11 @@
 struct amount {
     int64_t bytes;
     double fraction;
+};
+
+struct setting_value {
+    char *text;   /* As given, except that words are in lower case and booleans true or false. */
+    char *origin; /* "default", "FILE:LINE", a variable's name, or "program". */
 };
 
 struct settings {

@@ -1,0 +1,114 @@
+/* Resolving a rank's settings: defaults, then the file, the environment and the program. */
+#include "base/settings.h"
+#include "base/settings_file.h"
+#include "base/settings_table.h"
+#include "base/status.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define VARIABLE_PREFIX "COVEY_"
+
+static covey_status apply_defaults(struct settings *settings)
+{
+    covey_status status = COVEY_OK;
+    for (size_t i = 0; i < setting_count && !status; i++)
+        status =
+            setting_assign(settings, &setting_table[i], setting_table[i].default_text, "default");
+    return status;
+}
+
+/* Whether a name that follows the prefix begins with a section's name and an underscore. */
+static bool names_section(const char *name)
+{
+    char section[SETTING_NAME_CAPACITY] = "";
+    size_t length = strcspn(name, "_=");
+    if (name[length] != '_' || length >= sizeof section)
+        return false;
+    for (size_t i = 0; i < length; i++)
+        section[i] = ascii_lower(name[i]);
+    return setting_section(section, length) != NULL;
+}
+
+/* `assignment` is "NAME=value". */
+static covey_status apply_variable(struct settings *settings, const char *assignment)
+{
+    const size_t prefix = strlen(VARIABLE_PREFIX);
+    const char *equals = strchr(assignment, '=');
+    if (!equals || strncmp(assignment, VARIABLE_PREFIX, prefix) != 0 ||
+        !names_section(assignment + prefix))
+        return COVEY_OK;
+    char given[SETTING_NAME_CAPACITY];
+    snprintf(given, sizeof given, "%.*s", (int)(equals - assignment), assignment);
+    const struct setting *row = setting_nearest(given + prefix);
+    char variable[SETTING_NAME_CAPACITY];
+    setting_variable(row, variable);
+    if (strcmp(given, variable) != 0)
+        return FAIL(COVEY_ERROR_SETTING, "unknown environment variable %s; did you mean %s?", given,
+                    variable);
+    covey_status status = setting_assign(settings, row, equals + 1, variable);
+    return status ? FAIL(status, "environment variable %s: %s", variable, covey_error()) : COVEY_OK;
+}
+
+static covey_status assign_override(struct settings *settings, const char *override)
+{
+    const char *equals = strchr(override, '=');
+    if (!equals)
+        return FAIL(COVEY_ERROR_SETTING, "write it as section.key=value");
+    const char *start = override + strspn(override, " ");
+    const char *end = equals;
+    while (end > start && end[-1] == ' ')
+        end--;
+    char name[SETTING_NAME_CAPACITY];
+    snprintf(name, sizeof name, "%.*s", (int)(end - start), start);
+    const struct setting *row = setting_find(name);
+    if (!row)
+        return COVEY_ERROR_SETTING;
+    return setting_assign(settings, row, equals + 1 + strspn(equals + 1, " "), "program");
+}
+
+static covey_status apply_override(struct settings *settings, const char *override)
+{
+    if (!override)
+        return FAIL(COVEY_ERROR_SETTING, "one of the program's settings is NULL");
+    covey_status status = assign_override(settings, override);
+    return status ? FAIL(status, "\"%.128s\": %s", override, covey_error()) : COVEY_OK;
+}
+
+covey_status settings_resolve(const struct settings_sources *sources, struct settings *settings)
+{
+    *settings = (struct settings){.values = calloc(setting_count, sizeof *settings->values)};
+    if (!settings->values)
+        return FAIL(COVEY_ERROR_MEMORY, "no memory for the settings");
+    covey_status status = apply_defaults(settings);
+    if (!status && sources->file_name)
+        status = settings_apply_file(sources, settings);
+    for (char **variable = environ; variable && *variable && !status; variable++)
+        status = apply_variable(settings, *variable);
+    for (size_t i = 0; i < sources->override_count && !status; i++)
+        status = apply_override(settings, sources->overrides[i]);
+    if (status)
+        settings_free(settings);
+    return status;
+}
+
+void settings_free(struct settings *settings)
+{
+    for (size_t i = 0; settings->values && i < setting_count; i++) {
+        free(settings->values[i].text);
+        free(settings->values[i].origin);
+    }
+    free(settings->values);
+    *settings = (struct settings){0};
+}
+
+covey_status settings_text(const struct settings *settings, const char *name, const char **text)
+{
+    const struct setting *row = setting_find(name);
+    if (!row)
+        return COVEY_ERROR_SETTING;
+    *text = settings->values[row - setting_table].text;
+    return COVEY_OK;
+}

@@ -1,0 +1,61 @@
+/* Every setting, declared once. docs/settings.md says how to regenerate its reference from here. */
+#include "base/settings_table.h"
+
+#define KIB (INT64_C(1) << 10)
+#define MIB (INT64_C(1) << 20)
+#define GIB (INT64_C(1) << 30)
+#define PIB (INT64_C(1) << 50)
+
+/* A setting's name is the path of its field. A field of the wrong type does not compile. */
+#define FIELD(path, setting_type, field_type)                                                      \
+    .name = #path, .type = (setting_type),                                                         \
+    .offset = _Generic(&((struct settings *)NULL)->path, field_type *                              \
+                       : offsetof(struct settings, path)) /* NOLINT(bugprone-macro-parentheses) */
+#define RANGE(low, high) .least = (low), .most = (high)
+
+#define BOOLEAN(path) FIELD(path, SETTING_BOOLEAN, bool)
+#define INTEGER(path, low, high) FIELD(path, SETTING_INTEGER, int64_t), RANGE(low, high)
+#define SIZE(path, low, high) FIELD(path, SETTING_SIZE, int64_t), RANGE(low, high)
+#define AMOUNT(path, low, high) FIELD(path, SETTING_AMOUNT, struct amount), RANGE(low, high)
+#define NAME(path) FIELD(path, SETTING_NAME, const char *)
+#define PATH(path) FIELD(path, SETTING_PATH, const char *)
+
+const struct setting setting_table[] = {
+    {INTEGER(cpu.workers, 1, 4096), .takes_auto = true, .default_text = "auto",
+     .help = "CPU workers of the rank. `auto` is one for each core of its share."},
+    {BOOLEAN(cpu.bind), .default_text = "true",
+     .help = "Whether each worker is pinned to its core. Without pinning, `cpu.workers` may "
+             "exceed the rank's share."},
+
+    {INTEGER(cuda.devices, 0, 31), .takes_auto = true, .takes_none = true, .default_text = "auto",
+     .help = "How many GPUs the rank takes; `CUDA_VISIBLE_DEVICES` picks which. `auto` shares "
+             "out the host's GPUs."},
+    {AMOUNT(cuda.memory, KIB, PIB), .default_text = "80%",
+     .help = "The limit of each GPU's memory pool. A percentage is divided among the ranks that "
+             "share the GPU."},
+    {INTEGER(cuda.streams, 1, 32), .default_text = "4", .help = "Compute streams per GPU."},
+    {INTEGER(cuda.pipeline, 1, 1024), .default_text = "8", .help = "Tasks in flight per GPU."},
+    {INTEGER(cuda.prefetch, 0, 1024), .default_text = "8",
+     .help = "Further ready tasks whose inputs are copied to the GPU ahead. 0 turns it off."},
+
+    {NAME(node.policy), .default_text = "auto",
+     .help = "Which worker runs each ready task: `steal`, `earliest`, or `auto` to let Covey "
+             "pick."},
+    {INTEGER(node.window, 1, GIB), .default_text = "8192",
+     .help = "Pending tasks and transfers before the submitter has to work."},
+
+    {SIZE(cluster.eager, 0, MIB), .default_text = "3KiB",
+     .help = "Values up to this size are sent without being asked for."},
+    {SIZE(cluster.credit, 0, GIB), .default_text = "1MiB",
+     .help = "Eager bytes that one peer may have unclaimed."},
+    {SIZE(cluster.lookahead, 0, PIB), .default_text = "1GiB",
+     .help = "Bytes of remote values fetched for tasks that have not yet run. The oldest task is "
+             "always admitted."},
+    {SIZE(cluster.chunk, 64, GIB), .default_text = "64MiB",
+     .help = "The largest single MPI message of a value."},
+
+    {PATH(trace.file), .default_text = "",
+     .help = "Where the job's trace is written. Empty turns tracing off."},
+};
+
+const size_t setting_count = sizeof setting_table / sizeof *setting_table;

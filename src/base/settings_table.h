@@ -1,0 +1,66 @@
+/* The table that declares each setting, and the reading of a value against its row. */
+#ifndef COVEY_BASE_SETTINGS_TABLE_H
+#define COVEY_BASE_SETTINGS_TABLE_H
+
+#include "base/settings.h"
+
+enum { SETTING_NAME_CAPACITY = 64, SETTING_RANGE_CAPACITY = 128 };
+
+enum setting_type {
+    SETTING_BOOLEAN,
+    SETTING_INTEGER,
+    SETTING_SIZE,   /* Bytes, with an optional unit. */
+    SETTING_AMOUNT, /* A size or a percentage. */
+    SETTING_NAME,
+    SETTING_PATH
+};
+
+struct setting {
+    const char *name; /* "section.key". */
+    size_t offset;    /* Of its field in struct settings. */
+    enum setting_type type;
+    bool takes_auto; /* An integer that may be "auto", for SETTING_AUTO. */
+    bool takes_none; /* An integer that may be "none", for 0. */
+    int64_t least;
+    int64_t most;
+    const char *default_text;
+    const char *help;
+};
+
+extern const struct setting setting_table[];
+extern const size_t setting_count;
+
+/* The row with this name, or NULL after setting an error that suggests another. */
+const struct setting *setting_find(const char *name);
+
+/* The row that was most likely meant by a name, a bare key or a variable without its COVEY_. */
+const struct setting *setting_nearest(const char *name);
+
+/* The first row of the section whose name is the first `length` bytes of `section`, or NULL. */
+const struct setting *setting_section(const char *section, size_t length);
+
+/* How many single-character edits lie between two names, letter case and '.' against '_' aside. */
+size_t setting_distance(const char *first, const char *second);
+
+/* The row's environment variable. */
+void setting_variable(const struct setting *row, char variable[SETTING_NAME_CAPACITY]);
+
+/* What the row accepts, in words that follow "must be". */
+void setting_range(const struct setting *row, char range[SETTING_RANGE_CAPACITY]);
+
+/* Checks a value and, unless `settings` is NULL, stores it. The caller adds the place to errors. */
+covey_status setting_assign(struct settings *settings, const struct setting *row, const char *text,
+                            const char *origin);
+
+/* tolower and toupper follow the program's locale, where 'I' and 'i' need not be a pair. */
+static inline char ascii_lower(char letter)
+{
+    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+}
+
+static inline char ascii_upper(char letter)
+{
+    return (char)(letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
+}
+
+#endif

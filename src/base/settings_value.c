@@ -1,0 +1,238 @@
+/* Turning a setting's text into its field, the same way in every locale. */
+#include "base/settings_table.h"
+#include "base/status.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BLANKS " \t\r\n"
+
+enum { SIZE_TEXT_CAPACITY = 24, LARGEST_DENOMINATOR = 1000000 };
+
+/* A bare K, M or G is left out: other programs disagree on whether it means 1000 or 1024. The
+ * binary units come first, largest first, because sizes are printed in the first that fits. */
+static const struct unit {
+    const char *name;
+    int64_t bytes;
+} units[] = {{"PiB", INT64_C(1) << 50},
+             {"TiB", INT64_C(1) << 40},
+             {"GiB", 1 << 30},
+             {"MiB", 1 << 20},
+             {"KiB", 1 << 10},
+             {"", 1},
+             {"B", 1},
+             {"kB", 1000},
+             {"MB", 1000000},
+             {"GB", 1000000000},
+             {"TB", INT64_C(1000000000000)},
+             {"PB", INT64_C(1000000000000000)}};
+
+/* numerator / denominator, followed by `unit`. */
+struct number {
+    int64_t numerator;
+    int64_t denominator;
+    const char *unit;
+};
+
+static bool is_word(const char *text, const char *word)
+{
+    while (*text && ascii_lower(*text) == ascii_lower(*word)) {
+        text++;
+        word++;
+    }
+    return !*text && !*word;
+}
+
+static bool parse_number(const char *text, struct number *number)
+{
+    *number = (struct number){.denominator = 1};
+    bool has_digit = false;
+    bool has_point = false;
+    for (; (*text >= '0' && *text <= '9') || (*text == '.' && !has_point); text++) {
+        if (*text == '.') {
+            has_point = true;
+            continue;
+        }
+        if (number->numerator >= INT64_MAX / 10 || number->denominator >= LARGEST_DENOMINATOR)
+            return false;
+        number->numerator = number->numerator * 10 + (*text - '0');
+        number->denominator *= has_point ? 10 : 1;
+        has_digit = true;
+    }
+    number->unit = text + strspn(text, BLANKS);
+    return has_digit;
+}
+
+/* Rounds down to whole bytes. A fraction without a unit is refused: "0.8" is no size, and "8.192"
+ * may mean eight thousand. */
+static bool scale(const struct setting *row, struct number number, int64_t unit, int64_t *value)
+{
+    int64_t whole = number.numerator / number.denominator;
+    int64_t part = number.numerator % number.denominator;
+    if (whole > row->most / unit || (unit == 1 && number.denominator > 1))
+        return false;
+    *value = whole * unit + unit / number.denominator * part +
+             unit % number.denominator * part / number.denominator;
+    return *value >= row->least && *value <= row->most;
+}
+
+static bool parse_boolean(const char *text, bool *value)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (is_word(text, words[i])) {
+            *value = i % 2 == 1;
+            return true;
+        }
+    return false;
+}
+
+static bool parse_integer(const struct setting *row, const char *text, int64_t *value)
+{
+    if (row->takes_auto && is_word(text, "auto")) {
+        *value = SETTING_AUTO;
+        return true;
+    }
+    if (row->takes_none && is_word(text, "none")) {
+        *value = 0;
+        return true;
+    }
+    struct number number;
+    return parse_number(text, &number) && !*number.unit && scale(row, number, 1, value);
+}
+
+static bool parse_size(const struct setting *row, const char *text, int64_t *bytes)
+{
+    struct number number;
+    if (!parse_number(text, &number))
+        return false;
+    for (size_t i = 0; i < sizeof units / sizeof *units; i++)
+        if (is_word(number.unit, units[i].name))
+            return scale(row, number, units[i].bytes, bytes);
+    return false;
+}
+
+static bool parse_amount(const struct setting *row, const char *text, struct amount *amount)
+{
+    *amount = (struct amount){0};
+    struct number number;
+    if (!parse_number(text, &number) || strcmp(number.unit, "%") != 0)
+        return parse_size(row, text, &amount->bytes);
+    amount->fraction = (double)number.numerator / (double)(100 * number.denominator);
+    return amount->fraction > 0 && amount->fraction <= 1;
+}
+
+/* A text field is left pointing at `text`. */
+static bool parse(const struct setting *row, const char *text, void *field)
+{
+    switch (row->type) {
+    case SETTING_BOOLEAN:
+        return parse_boolean(text, field);
+    case SETTING_INTEGER:
+        return parse_integer(row, text, field);
+    case SETTING_SIZE:
+        return parse_size(row, text, field);
+    case SETTING_AMOUNT:
+        return parse_amount(row, text, field);
+    case SETTING_NAME:
+        *(const char **)field = text;
+        return *text && !strpbrk(text, BLANKS);
+    case SETTING_PATH:
+        *(const char **)field = text;
+        return true;
+    }
+    return false;
+}
+
+static void print_size(int64_t bytes, char text[SIZE_TEXT_CAPACITY])
+{
+    const struct unit *unit = units;
+    while (unit->bytes > 1 && (bytes < unit->bytes || bytes % unit->bytes))
+        unit++;
+    snprintf(text, SIZE_TEXT_CAPACITY, "%" PRId64 "%s", bytes / unit->bytes, unit->name);
+}
+
+void setting_range(const struct setting *row, char range[SETTING_RANGE_CAPACITY])
+{
+    char least[SIZE_TEXT_CAPACITY];
+    char most[SIZE_TEXT_CAPACITY];
+    switch (row->type) {
+    case SETTING_BOOLEAN:
+        snprintf(range, SETTING_RANGE_CAPACITY, "true or false");
+        break;
+    case SETTING_INTEGER:
+        snprintf(range, SETTING_RANGE_CAPACITY, "%s%sa whole number from %" PRId64 " to %" PRId64,
+                 row->takes_auto ? "auto or " : "", row->takes_none ? "none or " : "", row->least,
+                 row->most);
+        break;
+    case SETTING_SIZE:
+    case SETTING_AMOUNT:
+        print_size(row->least, least);
+        print_size(row->most, most);
+        snprintf(range, SETTING_RANGE_CAPACITY, "%sa size from %s to %s",
+                 row->type == SETTING_AMOUNT ? "a percentage above 0% and up to 100%, or " : "",
+                 least, most);
+        break;
+    case SETTING_NAME:
+        snprintf(range, SETTING_RANGE_CAPACITY, "a name");
+        break;
+    case SETTING_PATH:
+        snprintf(range, SETTING_RANGE_CAPACITY, "a path");
+        break;
+    }
+}
+
+static covey_status refuse(const struct setting *row, const char *text)
+{
+    char range[SETTING_RANGE_CAPACITY];
+    setting_range(row, range);
+    bool has_units = row->type == SETTING_SIZE || row->type == SETTING_AMOUNT;
+    return FAIL(COVEY_ERROR_SETTING, "%s must be %s, not \"%.64s\"%s", row->name, range, text,
+                has_units ? " (sizes are written 4096, 64KiB, 1.5GiB or 2GB)" : "");
+}
+
+/* A copy of the text in the spelling that covey_setting returns, or NULL without memory. */
+static char *tidy_copy(const struct setting *row, const char *text)
+{
+    if (row->type == SETTING_PATH)
+        return strdup(text);
+    text += strspn(text, BLANKS);
+    size_t length = strlen(text);
+    while (length > 0 && strchr(BLANKS, text[length - 1]))
+        length--;
+    char *copy = strndup(text, length);
+    if (!copy)
+        return NULL;
+    bool truth = false;
+    if (row->type == SETTING_BOOLEAN && parse_boolean(copy, &truth)) {
+        free(copy);
+        return strdup(truth ? "true" : "false");
+    }
+    if (row->type == SETTING_INTEGER || row->type == SETTING_NAME)
+        for (size_t i = 0; i < length; i++)
+            copy[i] = ascii_lower(copy[i]);
+    return copy;
+}
+
+covey_status setting_assign(struct settings *settings, const struct setting *row, const char *text,
+                            const char *origin)
+{
+    struct settings unused;
+    void *field = (char *)(settings ? settings : &unused) + row->offset;
+    struct setting_value value = {tidy_copy(row, text), strdup(origin)};
+    covey_status status = COVEY_OK;
+    if (!value.text || !value.origin)
+        status = FAIL(COVEY_ERROR_MEMORY, "no memory for the setting %s", row->name);
+    else if (!parse(row, value.text, field))
+        status = refuse(row, text);
+    if (!status && settings) {
+        struct setting_value outranked = settings->values[row - setting_table];
+        settings->values[row - setting_table] = value;
+        value = outranked;
+    }
+    free(value.text);
+    free(value.origin);
+    return status;
+}

@@ -1,0 +1,205 @@
+/* Loading a YAML file within fixed limits, and errors that name its lines. */
+#include "base/settings_yaml.h"
+
+#include <string.h>
+
+static covey_status start_parser(yaml_parser_t *parser, const char *text, size_t size)
+{
+    if (!yaml_parser_initialize(parser))
+        return FAIL(COVEY_ERROR_MEMORY, "no memory for a YAML parser");
+    yaml_parser_set_input_string(parser, (const unsigned char *)(size ? text : ""), size);
+    return COVEY_OK;
+}
+
+static covey_status parser_failure(const struct document *document, const yaml_parser_t *parser)
+{
+    if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
+        return FAIL(COVEY_ERROR_MEMORY, "no memory to read %s", document->name);
+    if (parser->error == YAML_READER_ERROR) {
+        /* The reader gives an offset where the other stages give a line. */
+        size_t line = 1;
+        for (size_t i = 0; i < parser->problem_offset; i++)
+            line += parser->input.string.start[i] == '\n';
+        return DOCUMENT_FAIL(document, line, "%s: save the file as UTF-8 text", parser->problem);
+    }
+    size_t line = parser->problem_mark.line + 1;
+    if (!parser->context)
+        return DOCUMENT_FAIL(document, line, "invalid YAML: %s", parser->problem);
+    bool at_tab = parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t';
+    return DOCUMENT_FAIL(document, line, "invalid YAML: %s (%s, line %zu)%s", parser->problem,
+                         parser->context, parser->context_mark.line + 1,
+                         at_tab ? "; indent with spaces, not tabs" : "");
+}
+
+static int depth_change(yaml_token_type_t type)
+{
+    bool opens = type == YAML_BLOCK_MAPPING_START_TOKEN || type == YAML_FLOW_MAPPING_START_TOKEN ||
+                 type == YAML_BLOCK_SEQUENCE_START_TOKEN || type == YAML_FLOW_SEQUENCE_START_TOKEN;
+    bool closes = type == YAML_BLOCK_END_TOKEN || type == YAML_FLOW_MAPPING_END_TOKEN ||
+                  type == YAML_FLOW_SEQUENCE_END_TOKEN;
+    return (int)opens - (int)closes;
+}
+
+/* libyaml's time grows with the square of the depth, of the anchors and of the tag directives, so
+ * these are counted on its tokens first. Syntax errors are left for the loader to report. */
+static covey_status check_limits(const struct document *document, const char *text, size_t size)
+{
+    yaml_parser_t parser;
+    covey_status status = start_parser(&parser, text, size);
+    if (status)
+        return status;
+    int depth = 0;
+    int aliases = 0;
+    yaml_token_t token;
+    while (!status && depth >= 0 && yaml_parser_scan(&parser, &token) &&
+           token.type != YAML_NO_TOKEN) {
+        depth += depth_change(token.type);
+        aliases += token.type == YAML_ANCHOR_TOKEN || token.type == YAML_ALIAS_TOKEN ||
+                   token.type == YAML_TAG_DIRECTIVE_TOKEN;
+        size_t line = token.start_mark.line + 1;
+        if (depth > DOCUMENT_MAX_DEPTH)
+            status = DOCUMENT_FAIL(document, line, "nested deeper than the limit of %d levels",
+                                   DOCUMENT_MAX_DEPTH);
+        else if (aliases > DOCUMENT_MAX_ALIASES)
+            status = DOCUMENT_FAIL(document, line, "more than the limit of %d anchors and aliases",
+                                   DOCUMENT_MAX_ALIASES);
+        yaml_token_delete(&token);
+    }
+    yaml_parser_delete(&parser);
+    return status;
+}
+
+/* A second document would otherwise be ignored in silence. */
+static covey_status check_end(const struct document *document, yaml_parser_t *parser)
+{
+    struct document next = {.name = document->name};
+    if (!yaml_parser_load(parser, &next.tree))
+        return parser_failure(document, parser);
+    covey_status status = COVEY_OK;
+    if (document_root(&next).value)
+        status = DOCUMENT_FAIL(document, next.tree.start_mark.line + 1,
+                               "a second YAML document begins here; the file may hold only one");
+    document_free(&next);
+    return status;
+}
+
+covey_status document_check_size(const char *name, size_t size)
+{
+    if (size > DOCUMENT_MAX_BYTES)
+        return FAIL(COVEY_ERROR_SETTING, "%s: larger than the limit of %d bytes", name,
+                    DOCUMENT_MAX_BYTES);
+    return COVEY_OK;
+}
+
+covey_status document_load(struct document *document, const char *name, const char *text,
+                           size_t size)
+{
+    document->name = name;
+    yaml_parser_t parser;
+    covey_status status = document_check_size(name, size);
+    if (!status)
+        status = check_limits(document, text, size);
+    if (!status)
+        status = start_parser(&parser, text, size);
+    if (status)
+        return status;
+    if (yaml_parser_load(&parser, &document->tree)) {
+        status = check_end(document, &parser);
+        if (status)
+            document_free(document);
+    } else {
+        status = parser_failure(document, &parser);
+    }
+    yaml_parser_delete(&parser);
+    return status;
+}
+
+void document_free(struct document *document)
+{
+    yaml_document_delete(&document->tree);
+}
+
+struct document_entry document_root(const struct document *document)
+{
+    const yaml_node_t *root = yaml_document_get_root_node((yaml_document_t *)&document->tree);
+    return (struct document_entry){"the file", root ? root->start_mark.line + 1 : 1, root};
+}
+
+static const char *scalar_text(const yaml_node_t *node)
+{
+    if (node->type != YAML_SCALAR_NODE)
+        return NULL;
+    const char *text = (const char *)node->data.scalar.value;
+    return strlen(text) == node->data.scalar.length ? text : NULL;
+}
+
+const char *document_text(const struct document_entry *entry)
+{
+    static const char *const nulls[] = {"~", "null", "Null", "NULL"};
+    if (!entry->value)
+        return "";
+    const char *text = scalar_text(entry->value);
+    if (text && entry->value->data.scalar.style == YAML_PLAIN_SCALAR_STYLE)
+        for (size_t i = 0; i < sizeof nulls / sizeof *nulls; i++)
+            if (strcmp(text, nulls[i]) == 0)
+                return "";
+    return text;
+}
+
+struct document_entry document_child(const struct document *document,
+                                     const struct document_entry *entry, size_t index)
+{
+    yaml_document_t *tree = (yaml_document_t *)&document->tree;
+    const yaml_node_pair_t *pair = &entry->value->data.mapping.pairs.start[index];
+    const yaml_node_t *key = yaml_document_get_node(tree, pair->key);
+    return (struct document_entry){scalar_text(key), key->start_mark.line + 1,
+                                   yaml_document_get_node(tree, pair->value)};
+}
+
+static covey_status check_key(const struct document *document, const struct document_entry *entry,
+                              size_t index)
+{
+    struct document_entry child = document_child(document, entry, index);
+    if (!child.key)
+        return DOCUMENT_FAIL(document, child.line, "a key must be plain text");
+    if (strcmp(child.key, "<<") == 0)
+        return DOCUMENT_FAIL(document, child.line,
+                             "merge keys (<<) are not supported: alias a whole mapping instead");
+    const yaml_node_pair_t *pairs = entry->value->data.mapping.pairs.start;
+    for (size_t i = 0; i < index; i++) {
+        const yaml_node_t *earlier =
+            yaml_document_get_node((yaml_document_t *)&document->tree, pairs[i].key);
+        if (strcmp((const char *)earlier->data.scalar.value, child.key) == 0)
+            return DOCUMENT_FAIL(document, child.line, "duplicate key \"%.64s\", first on line %zu",
+                                 child.key, earlier->start_mark.line + 1);
+    }
+    return COVEY_OK;
+}
+
+covey_status document_mapping(const struct document *document, const struct document_entry *entry,
+                              size_t *count)
+{
+    *count = 0;
+    const char *text = document_text(entry);
+    if (text && !*text)
+        return COVEY_OK;
+    if (text)
+        return DOCUMENT_FAIL(document, entry->line,
+                             "%.64s must hold \"key: value\" pairs, not the text \"%.64s\"",
+                             entry->key, text);
+    if (entry->value->type != YAML_MAPPING_NODE)
+        return DOCUMENT_FAIL(document, entry->line,
+                             "%.64s must hold \"key: value\" pairs, not a list", entry->key);
+    size_t keys =
+        (size_t)(entry->value->data.mapping.pairs.top - entry->value->data.mapping.pairs.start);
+    if (keys > DOCUMENT_MAX_KEYS)
+        return DOCUMENT_FAIL(document, entry->line, "%.64s has more than the limit of %d keys",
+                             entry->key, DOCUMENT_MAX_KEYS);
+    for (size_t i = 0; i < keys; i++) {
+        covey_status status = check_key(document, entry, i);
+        if (status)
+            return status;
+    }
+    *count = keys;
+    return COVEY_OK;
+}
