@@ -1,0 +1,38 @@
+# The apps, and the libraries that they share with the benchmarks and the tests.
+
+pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET GLOBAL openblas)
+pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+
+# Without MPI or Covey, so that the parsers can be tested and fuzzed alone.
+add_library(app_files STATIC common/failure.c common/input.c common/output.c
+  matrix/market.c matrix/npy.c matrix/reader.c)
+target_include_directories(app_files PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(app_files PUBLIC PkgConfig::ZLIB m)
+
+add_library(app_common STATIC common/app.c common/job.c common/measure.c common/options.c
+  common/parallel.c common/progress.c common/report.c)
+target_link_libraries(app_common PUBLIC app_files Covey::covey PkgConfig::JANSSON Threads::Threads)
+
+add_library(app_blas STATIC common/blas.c)
+target_link_libraries(app_blas PUBLIC app_common PkgConfig::OPENBLAS)
+
+add_library(app_matrix STATIC matrix/files.c matrix/fill.c matrix/matrix.c matrix/sums.c)
+target_link_libraries(app_matrix PUBLIC app_common)
+
+add_library(app_gemm STATIC gemm/kernel.c gemm/multiply.c gemm/product.c gemm/verify.c)
+target_link_libraries(app_gemm PUBLIC app_matrix app_blas)
+
+add_executable(covey-gemm gemm/main.c)
+target_link_libraries(covey-gemm PRIVATE app_gemm)
+
+add_executable(covey-axpy axpy/main.c)
+target_link_libraries(covey-axpy PRIVATE app_matrix)
+
+if(COVEY_HAS_CUDA)
+  target_sources(app_gemm PRIVATE gemm/kernel_cuda.c)
+  target_link_libraries(app_gemm PUBLIC CUDA::cublas CUDA::cudart)
+  target_sources(covey-axpy PRIVATE axpy/kernel_cuda.cu)
+else()
+  target_sources(app_gemm PRIVATE gemm/kernel_no_cuda.c)
+  target_sources(covey-axpy PRIVATE axpy/kernel_no_cuda.c)
+endif()

@@ -1,0 +1,25 @@
+/* Timed runs of a task program. All calls but median are collective. */
+#ifndef APPS_COMMON_MEASURE_H
+#define APPS_COMMON_MEASURE_H
+
+#include "common/app.h"
+
+struct workload {
+    void (*reset)(void *context);     /* Optional and untimed: restores the initial data. */
+    outcome (*submit)(void *context); /* Local. Timed, with the wait that brings results home. */
+    void *context;
+};
+
+/* One run that leaves app->stats alone, such as a warm-up. */
+outcome measure_uncounted(struct app *app, const struct workload *workload, double *seconds);
+
+/* One timed run, whose counters are added to app->stats. */
+outcome measure_once(struct app *app, const struct workload *workload, double *seconds);
+
+/* The runs that --cold and --repeat ask for; their median goes to app->seconds. */
+outcome measure(struct app *app, const struct workload *workload);
+
+/* Sorts `values`. */
+double median(double *values, size_t count);
+
+#endif
