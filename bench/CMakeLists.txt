@@ -1,0 +1,27 @@
+# covey-bench. A peer's file is added only where the peer is found.
+
+add_executable(covey-bench main.c contest.c machine.c
+  gemm_case/case.c gemm_case/lineup.c gemm_case/with_covey.c gemm_case/with_openblas.c)
+target_include_directories(covey-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(covey-bench PRIVATE app_gemm)
+
+if(COVEY_HAS_CUDA)
+  target_sources(covey-bench PRIVATE gemm_case/with_cublas.c)
+endif()
+
+# Distributions build these two for Open MPI, and a program cannot load two MPIs.
+option(COVEY_BENCH_PEERS "Build covey-bench with ScaLAPACK and StarPU where they are found" ON)
+if(COVEY_BENCH_PEERS)
+  pkg_search_module(SCALAPACK QUIET IMPORTED_TARGET scalapack-openmpi scalapack)
+  pkg_search_module(STARPU QUIET IMPORTED_TARGET starpumpi-1.4 starpumpi-1.3)
+endif()
+
+if(TARGET PkgConfig::SCALAPACK)
+  target_sources(covey-bench PRIVATE gemm_case/with_scalapack.c)
+  target_link_libraries(covey-bench PRIVATE PkgConfig::SCALAPACK)
+endif()
+
+if(TARGET PkgConfig::STARPU)
+  target_sources(covey-bench PRIVATE starpu_session.c gemm_case/with_starpu.c)
+  target_link_libraries(covey-bench PRIVATE PkgConfig::STARPU)
+endif()

@@ -1,0 +1,9 @@
+/* The cases of covey-bench. Each is collective, and parses its own flags. */
+#ifndef BENCH_CASES_H
+#define BENCH_CASES_H
+
+#include "common/app.h"
+
+outcome gemm_case(struct app *app, int argc, char **argv);
+
+#endif

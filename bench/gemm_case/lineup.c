@@ -1,0 +1,99 @@
+/* Lists the gemm case's contenders for this build and this machine. */
+#include "gemm_case/lineup.h"
+#include "common/arithmetic.h"
+
+static const char *missing_peer(const struct gemm_method *method)
+{
+    return method->multiply ? NULL : "not installed when Covey was built";
+}
+
+static struct contender openblas(const struct machine *machine)
+{
+    static const struct gemm_method method = {gemm_openblas, LAYOUT_WHOLE};
+    return (struct contender){"openblas", &method,
+                              machine->is_one_host ? NULL : "the job spans several hosts",
+                              .on_request = machine->job_has_gpu};
+}
+
+static struct contender scalapack(const struct machine *machine, size_t n)
+{
+    static const struct gemm_method method = {gemm_scalapack, LAYOUT_SCALAPACK};
+    struct contender contender = {"scalapack", &method, missing_peer(&method),
+                                  .on_request = machine->job_has_gpu};
+    size_t block = 1024;
+    size_t grid_side = product_grid((struct sides){n, n, n}).columns;
+    while (block > 64 && block * grid_side > n)
+        block /= 2;
+    for (size_t i = 0; i < MOST_BLOCKS; i++)
+        contender.blocks[i] = block >> i;
+    return contender;
+}
+
+/* From the largest tiles, up to 2048, of which all workers get equally many. */
+static struct contender starpu(const struct machine *machine, size_t n)
+{
+    static const struct gemm_method method = {gemm_starpu, LAYOUT_TILES};
+    struct contender contender = {"starpu", &method, missing_peer(&method),
+                                  .on_request = machine->job_has_gpu};
+    size_t parts = divide_up(n, 2048);
+    while (parts * parts % (size_t)machine->job_threads != 0)
+        parts++;
+    for (size_t i = 0; i < 3; i++)
+        contender.blocks[i] = divide_up(n, parts << i);
+    return contender;
+}
+
+static const char *missing_gpu(const struct gemm_method *method, double free_bytes, double needed)
+{
+    if (!method->multiply)
+        return "Covey was built without CUDA";
+    if (free_bytes == 0)
+        return "rank 0 has no GPU";
+    return needed > free_bytes ? "too little GPU memory" : NULL;
+}
+
+static double square_bytes(size_t side)
+{
+    return (double)side * (double)side * sizeof(double);
+}
+
+static struct contender cublasxt(const struct machine *machine, size_t n, double free_bytes)
+{
+    static const struct gemm_method method = {gemm_cublasxt, LAYOUT_WHOLE};
+    /* It keeps a few blocks of each matrix on the GPU, to overlap copies with work. */
+    const double resident_blocks = 8;
+    const size_t smallest = 2048;
+    struct contender contender = {
+        "cublasxt", &method,
+        missing_gpu(&method, free_bytes, resident_blocks * square_bytes(smallest)),
+        .on_request = !machine->job_has_gpu};
+    size_t count = 0;
+    for (size_t block = smallest << (MOST_BLOCKS - 1); block >= smallest; block /= 2)
+        if (block == smallest ||
+            (block / 2 < n && resident_blocks * square_bytes(block) <= free_bytes))
+            contender.blocks[count++] = block;
+    return contender;
+}
+
+static struct contender cublas_resident(const struct machine *machine, size_t n, double free_bytes)
+{
+    static const struct gemm_method method = {gemm_cublas_resident, LAYOUT_WHOLE};
+    return (struct contender){"cublas_resident", &method,
+                              missing_gpu(&method, free_bytes, 3 * square_bytes(n)),
+                              .on_request = !machine->job_has_gpu};
+}
+
+void lineup_fill(struct contender lineup[LINEUP_SIZE], const struct machine *machine, size_t n)
+{
+    static const struct gemm_method warm = {gemm_covey, LAYOUT_COVEY};
+    static const struct gemm_method cold = {gemm_covey_cold, LAYOUT_COVEY};
+    double free_bytes = machine->gpu_count > 0 ? (double)gpu_free_bytes(machine) : 0;
+    MPI_Bcast(&free_bytes, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+    lineup[0] = (struct contender){.name = "covey", .method = &warm};
+    lineup[1] = (struct contender){.name = "covey_cold", .method = &cold};
+    lineup[2] = openblas(machine);
+    lineup[3] = scalapack(machine, n);
+    lineup[4] = starpu(machine, n);
+    lineup[5] = cublasxt(machine, n, free_bytes);
+    lineup[6] = cublas_resident(machine, n, free_bytes);
+}
