@@ -1,0 +1,22 @@
+# The apps' readers and verifier, and the command lines of the apps and the benchmark.
+
+set(COVEY_SHARED_INPUTS "" CACHE PATH "A folder of public input files, for the tests that use them")
+
+add_executable(test_readers test_readers.c)
+target_link_libraries(test_readers PRIVATE app_files PkgConfig::CMOCKA)
+covey_test(apps.readers COMMAND test_readers)
+
+add_executable(test_verifier test_verifier.c)
+target_link_libraries(test_verifier PRIVATE app_gemm PkgConfig::CMOCKA)
+covey_test(apps.verifier.1 RANKS 1 COMMAND test_verifier)
+covey_test(apps.verifier.4 RANKS 4 COMMAND test_verifier)
+
+function(command_line_test name)
+  covey_test(apps.${name} ${ARGN} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh
+    $<TARGET_FILE_DIR:covey-gemm> ${MPIEXEC_EXECUTABLE} ${COVEY_SHARED_INPUTS})
+endfunction()
+
+foreach(name usage generated files bench public_matrix)
+  command_line_test(${name})
+endforeach()
+command_line_test(gpu LABELS gpu)

@@ -1,0 +1,29 @@
+#!/bin/sh
+# The apps' CUDA kernels and the GPU baselines. Skipped without a GPU.
+. "$(dirname "$0")/common.sh"
+
+attempt 0 covey-axpy --n 1 --set cuda.devices=1
+[ $status != 2 ] || exit 77
+
+for ranks in 1 2; do
+    for precision in single double; do
+        verified "$ranks" covey-gemm --m 4501 --n 4203 --k 3157 --precision "$precision" --out c.npy
+        expect_that tasks_gpu "x > 0"
+        expect_that bytes_to_device "x > 0"
+    done
+done
+
+# With files, each tile's first task writes C without reading it.
+verified 1 covey-gemm --n 3000 --k 1 --out c.npy
+verified 2 covey-gemm --a c.npy --b c.npy
+expect_that tasks_gpu "x > 0"
+
+# A CPU finishes an axpy before a GPU has the data, so it takes a policy that ignores copies.
+verified 1 covey-axpy --n 1000003 --vectors 64 --set cpu.workers=1 --set node.policy=steal
+expect_that tasks_gpu "x > 0"
+
+verified 1 covey-bench gemm --n 4500 --repeat 1
+sed -i 's/.*"rounds": {[^}]*}//' "$out"
+for name in covey covey_cold cublasxt cublas_resident; do
+    expect_that $name "x > 0"
+done
