@@ -10,9 +10,9 @@ struct contender {
     const char *name;
     const void *method;  /* The case's. */
     const char *missing; /* Why it cannot run, or NULL. */
-    bool on_request;     /* It runs only if --baselines names it. */
     /* Block sizes to choose from, likeliest first, and then zeros. */
     size_t blocks[MOST_BLOCKS];
+    bool on_request; /* It runs only if --baselines names it. */
 
     /* The contest's. */
     bool is_wanted;
