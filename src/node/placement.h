@@ -18,6 +18,7 @@ struct claim {
     int rank;          /* In the runtime's communicator, for messages. */
     int workers;       /* cpu.workers, or SETTING_AUTO. */
     int devices;       /* cuda.devices, or SETTING_AUTO. */
+    bool bind;         /* cpu.bind. */
     int visible_count;
     struct device_identity visible[MAX_DEVICES]; /* By this rank's device ordinal. */
 };
@@ -28,6 +29,8 @@ struct placed_device {
     int core;    /* Index in `cores` of the core kept for its worker, or -1 if it has none. */
 };
 
+/* Where workers outnumber cores, `cores` repeats them. Where a quota pays for fewer cores than the
+ * rank may run on, each entry is a group of cores, within which the system finds an idle one. */
 struct placement {
     hwloc_bitmap_t *cores; /* Each core's hardware threads. CPU worker i runs on cores[i]. */
     int core_count;
@@ -38,10 +41,15 @@ struct placement {
     char warning[MESSAGE_CAPACITY]; /* For the user, from the host's first rank; else empty. */
 };
 
+/* The whole host, the same for each of its ranks whatever their cpusets. It opens no GPU and
+ * changes no binding. The caller ends it with hwloc_topology_destroy. */
+covey_status placement_load_topology(hwloc_topology_t *topology);
+
 /* Fills in `cpus`, `quota` and `quota_id` for the calling process. */
 covey_status placement_probe(hwloc_topology_t topology, struct claim *claim);
 
-/* The share of claims[self]. On failure nothing is left to free. */
+/* The share of claims[self]. A setting that cannot be met fails on every rank of the host, with the
+ * same message. On failure nothing is left to free. */
 covey_status placement_decide(hwloc_topology_t topology, const struct claim *claims, int count,
                               int self, struct placement *placement);
 
