@@ -17,22 +17,28 @@ static char in_variable(char letter)
     return ascii_upper(letter);
 }
 
+static bool is_same(char first, char second)
+{
+    return in_variable(first) == in_variable(second);
+}
+
 size_t setting_distance(const char *first, const char *second)
 {
     size_t height = strnlen(first, SETTING_NAME_CAPACITY);
     size_t width = strnlen(second, SETTING_NAME_CAPACITY);
-    size_t edits[SETTING_NAME_CAPACITY + 1];
-    for (size_t j = 0; j <= SETTING_NAME_CAPACITY; j++)
-        edits[j] = j;
-    for (size_t i = 0; i < height; i++) {
-        size_t diagonal = edits[0]++;
+    /* Between the first i letters of one name and the first j of the other. */
+    size_t edits[SETTING_NAME_CAPACITY + 1][SETTING_NAME_CAPACITY + 1];
+    for (size_t i = 0; i <= SETTING_NAME_CAPACITY; i++)
+        edits[i][0] = edits[0][i] = i;
+    for (size_t i = 0; i < height; i++)
         for (size_t j = 0; j < width; j++) {
-            size_t replacing = diagonal + (in_variable(first[i]) != in_variable(second[j]));
-            diagonal = edits[j + 1];
-            edits[j + 1] = smaller(replacing, smaller(edits[j], diagonal) + 1);
+            size_t least = smaller(edits[i][j] + !is_same(first[i], second[j]),
+                                   smaller(edits[i][j + 1], edits[i + 1][j]) + 1);
+            bool is_swap = i > 0 && j > 0 && is_same(first[i], second[j - 1]) &&
+                           is_same(first[i - 1], second[j]);
+            edits[i + 1][j + 1] = is_swap ? smaller(least, edits[i - 1][j - 1] + 1) : least;
         }
-    }
-    return edits[width];
+    return edits[height][width];
 }
 
 static const char *key_of(const char *name)

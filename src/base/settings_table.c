@@ -10,7 +10,7 @@
 #define FIELD(path, setting_type, field_type)                                                      \
     .name = #path, .type = (setting_type),                                                         \
     .offset = _Generic(&((struct settings *)NULL)->path, field_type *                              \
-                       : offsetof(struct settings, path)) /* NOLINT(bugprone-macro-parentheses) */
+                       : offsetof(struct settings, path))
 #define RANGE(low, high) .least = (low), .most = (high)
 
 #define BOOLEAN(path) FIELD(path, SETTING_BOOLEAN, bool)

@@ -39,7 +39,7 @@ const struct setting *setting_nearest(const char *name);
 /* The first row of the section whose name is the first `length` bytes of `section`, or NULL. */
 const struct setting *setting_section(const char *section, size_t length);
 
-/* How many single-character edits lie between two names, letter case and '.' against '_' aside. */
+/* How many edits or swaps of letters lie between two names, case and '.' against '_' aside. */
 size_t setting_distance(const char *first, const char *second);
 
 /* The row's environment variable. */

@@ -11,24 +11,42 @@ static covey_status start_parser(yaml_parser_t *parser, const char *text, size_t
     return COVEY_OK;
 }
 
+static size_t line_at(const yaml_parser_t *parser, size_t offset)
+{
+    size_t line = 1;
+    for (size_t i = 0; i < offset; i++)
+        line += parser->input.string.start[i] == '\n';
+    return line;
+}
+
+/* Adds to the error what looks like a space in an editor, but is not one to YAML. */
+static void point_out_false_spaces(const yaml_parser_t *parser)
+{
+    static const char no_break_space[] = "\xc2\xa0";
+    const unsigned char *text = parser->input.string.start;
+    const unsigned char *found = memmem(text, (size_t)(parser->input.string.end - text),
+                                        no_break_space, strlen(no_break_space));
+    if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
+        set_error("%s; indent with spaces, not tabs", covey_error());
+    else if (found)
+        set_error("%s; line %zu has a no-break space (U+00A0)", covey_error(),
+                  line_at(parser, (size_t)(found - text)));
+}
+
 static covey_status parser_failure(const struct document *document, const yaml_parser_t *parser)
 {
     if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
         return FAIL(COVEY_ERROR_MEMORY, "no memory to read %s", document->name);
-    if (parser->error == YAML_READER_ERROR) {
-        /* The reader gives an offset where the other stages give a line. */
-        size_t line = 1;
-        for (size_t i = 0; i < parser->problem_offset; i++)
-            line += parser->input.string.start[i] == '\n';
-        return DOCUMENT_FAIL(document, line, "%s: save the file as UTF-8 text", parser->problem);
-    }
-    size_t line = parser->problem_mark.line + 1;
-    if (!parser->context)
-        return DOCUMENT_FAIL(document, line, "invalid YAML: %s", parser->problem);
-    bool at_tab = parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t';
-    return DOCUMENT_FAIL(document, line, "invalid YAML: %s (%s, line %zu)%s", parser->problem,
-                         parser->context, parser->context_mark.line + 1,
-                         at_tab ? "; indent with spaces, not tabs" : "");
+    /* The reader gives an offset where the other stages give a line. */
+    if (parser->error == YAML_READER_ERROR)
+        return DOCUMENT_FAIL(document, line_at(parser, parser->problem_offset),
+                             "%s: save the file as UTF-8 text", parser->problem);
+    set_error("invalid YAML: %s", parser->problem);
+    if (parser->context)
+        set_error("%s (%s, line %zu)", covey_error(), parser->context,
+                  parser->context_mark.line + 1);
+    point_out_false_spaces(parser);
+    return DOCUMENT_FAIL(document, parser->problem_mark.line + 1, "%s", covey_error());
 }
 
 static int depth_change(yaml_token_type_t type)
@@ -69,17 +87,27 @@ static covey_status check_limits(const struct document *document, const char *te
     return status;
 }
 
-/* A second document would otherwise be ignored in silence. */
+static bool is_empty(const struct document_entry *entry)
+{
+    const char *text = document_text(entry);
+    return text && !*text;
+}
+
+/* Further documents would be ignored in silence, so only empty ones (a last "---") may follow. */
 static covey_status check_end(const struct document *document, yaml_parser_t *parser)
 {
-    struct document next = {.name = document->name};
-    if (!yaml_parser_load(parser, &next.tree))
-        return parser_failure(document, parser);
     covey_status status = COVEY_OK;
-    if (document_root(&next).value)
-        status = DOCUMENT_FAIL(document, next.tree.start_mark.line + 1,
-                               "a second YAML document begins here; the file may hold only one");
-    document_free(&next);
+    for (bool more = true; more && !status;) {
+        struct document next = {.name = document->name};
+        if (!yaml_parser_load(parser, &next.tree))
+            return parser_failure(document, parser);
+        struct document_entry root = document_root(&next);
+        more = root.value != NULL;
+        if (!is_empty(&root))
+            status = DOCUMENT_FAIL(document, next.tree.start_mark.line + 1,
+                                   "a second YAML document begins here; a file may hold only one");
+        document_free(&next);
+    }
     return status;
 }
 
@@ -180,9 +208,9 @@ covey_status document_mapping(const struct document *document, const struct docu
                               size_t *count)
 {
     *count = 0;
-    const char *text = document_text(entry);
-    if (text && !*text)
+    if (is_empty(entry))
         return COVEY_OK;
+    const char *text = document_text(entry);
     if (text)
         return DOCUMENT_FAIL(document, entry->line,
                              "%.64s must hold \"key: value\" pairs, not the text \"%.64s\"",

@@ -1,0 +1,34 @@
+# Every setting at its default. Copy this file, keep the lines that you change, and pass it with
+# --config or COVEY_CONFIG. docs/settings.md gives the ranges.
+version: 1
+
+cpu:
+  workers: auto       # one for each core of the rank's share, or a count
+  bind: true          # pin each worker to its core
+
+cuda:
+  devices: auto       # share out the host's GPUs; or none, or a count
+  memory: 80%         # each GPU's pool: a percentage, or a size such as 24GiB
+  streams: 4          # compute streams per GPU
+  pipeline: 8         # tasks in flight per GPU
+  prefetch: 8         # further ready tasks whose inputs are copied ahead
+
+node:
+  policy: auto        # or steal, or earliest
+  window: 8192        # pending tasks and transfers before the submitter has to work
+
+cluster:
+  eager: 3KiB         # values up to this size are sent without being asked for
+  credit: 1MiB        # eager bytes that one peer may have unclaimed
+  lookahead: 1GiB     # remote values fetched for tasks that have not yet run
+  chunk: 64MiB        # the largest single MPI message of a value
+
+trace:
+  file: ""            # empty turns tracing off
+
+# Exceptions for some hosts or ranks:
+#
+# hosts:
+#   login*: {cpu: {workers: 2}, cuda: {devices: none}}
+# ranks:
+#   2-5: {cuda: {streams: 8}}
