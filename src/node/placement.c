@@ -10,10 +10,10 @@ static covey_status out_of_memory(void)
 }
 
 /* A hardware thread stands for its core where the system does not describe cores. */
-static void list_cores(struct host *host)
+static void list_cores(struct host *host, unsigned thread_count)
 {
-    hwloc_obj_t thread = NULL;
-    while ((thread = hwloc_get_next_obj_by_type(host->topology, HWLOC_OBJ_PU, thread))) {
+    for (unsigned i = 0; i < thread_count; i++) {
+        hwloc_obj_t thread = hwloc_get_obj_by_type(host->topology, HWLOC_OBJ_PU, i);
         hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(host->topology, HWLOC_OBJ_CORE, thread);
         hwloc_const_cpuset_t threads = core ? core->cpuset : thread->cpuset;
         if (host->core_count == 0 || host->cores[host->core_count - 1] != threads)
@@ -37,12 +37,12 @@ static covey_status read_binding(struct host *host, int rank)
 
 static covey_status survey_host(struct host *host)
 {
-    int thread_count = hwloc_get_nbobjs_by_type(host->topology, HWLOC_OBJ_PU);
-    host->cores = calloc((size_t)thread_count, sizeof(hwloc_const_cpuset_t));
+    unsigned thread_count = (unsigned)hwloc_get_nbobjs_by_type(host->topology, HWLOC_OBJ_PU);
+    host->cores = calloc(thread_count, sizeof(hwloc_const_cpuset_t));
     host->ranks = calloc((size_t)host->rank_count, sizeof *host->ranks);
     if (!host->cores || !host->ranks)
         return out_of_memory();
-    list_cores(host);
+    list_cores(host, thread_count);
     covey_status status = COVEY_OK;
     for (int rank = 0; rank < host->rank_count && !status; rank++)
         status = read_binding(host, rank);

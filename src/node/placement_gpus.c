@@ -8,7 +8,7 @@
 int host_find_gpu(const struct host *host, const struct device_identity *identity)
 {
     for (int gpu = 0; gpu < host->gpu_count; gpu++)
-        if (memcmp(host->gpus[gpu].uuid, identity->uuid, sizeof identity->uuid) == 0)
+        if (memcmp(host->gpus[gpu].identity.uuid, identity->uuid, sizeof identity->uuid) == 0)
             return gpu;
     return DEAL_NONE;
 }
@@ -23,7 +23,7 @@ static hwloc_const_cpuset_t threads_near(hwloc_topology_t topology, const char *
 /* GPUs of one socket are kept together, so that a run of them suits one rank. */
 static void add_gpu(struct host *host, const struct device_identity *identity)
 {
-    struct host_gpu added = {identity->uuid, threads_near(host->topology, identity->bus_id)};
+    struct host_gpu added = {*identity, threads_near(host->topology, identity->bus_id)};
     int place = host->gpu_count;
     for (int gpu = 0; gpu < host->gpu_count; gpu++)
         if (hwloc_bitmap_isequal(host->gpus[gpu].near, added.near))

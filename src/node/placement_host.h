@@ -6,7 +6,7 @@
 #include "node/placement_deal.h"
 
 struct host_gpu {
-    const unsigned char *uuid;
+    struct device_identity identity;
     hwloc_const_cpuset_t near; /* The whole host if its place is unknown. */
 };
 
