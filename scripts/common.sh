@@ -12,7 +12,7 @@ need() {
 }
 
 has_mpi() {
-    command -v mpirun && echo '#include <mpi.h>' | mpicc -E -
+    command -v mpirun && mpicc -E -include mpi.h -x c /dev/null
 }
 
 need_build_packages() {
