@@ -1,0 +1,31 @@
+/* What messages call a handle. Its tasks may outlive it, so the text is counted by reference. */
+#ifndef COVEY_BASE_LABEL_H
+#define COVEY_BASE_LABEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Zero is a handle without a name. */
+struct label {
+    struct name *name;
+    size_t tile; /* Column by column, if the name is an array's. */
+};
+
+struct label_text {
+    char text[160];
+};
+
+/* `text` may be NULL, and `tiles_down` is 0 unless it names an array. False if memory ran out. */
+bool label_create(const char *text, size_t tiles_down, struct label *label);
+
+/* Another reference, which needs its own label_release. */
+struct label label_share(struct label label);
+
+void label_release(struct label label);
+
+bool label_is_tile(struct label label);
+
+/* Such as: handle "x", or: tile (1, 2) of "A". */
+struct label_text label_describe(struct label label);
+
+#endif

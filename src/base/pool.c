@@ -1,0 +1,65 @@
+/* A free list for each size, refilled from what was given back and then from chunks. */
+#include "base/pool.h"
+
+#include <stdlib.h>
+
+enum { CHUNK_BYTES = 64 * 1024 };
+
+bool pool_reserve(struct pool *pool, size_t bytes)
+{
+    if (pool->fresh_bytes >= bytes)
+        return true;
+    /* Twice the request, or a steady large one would abandon a chunk for each object carved. */
+    bytes = pool_footprint(2 * bytes > CHUNK_BYTES ? 2 * bytes : CHUNK_BYTES);
+    struct chain *chunk = aligned_alloc(CACHE_LINE, CACHE_LINE + bytes);
+    if (!chunk)
+        return false;
+    chunk->next = pool->chunks;
+    pool->chunks = chunk;
+    pool->fresh = (char *)chunk + CACHE_LINE;
+    pool->fresh_bytes = bytes;
+    return true;
+}
+
+static void *carve(struct pool *pool, size_t size)
+{
+    if (!pool_reserve(pool, size))
+        return NULL;
+    void *object = pool->fresh;
+    pool->fresh += size;
+    pool->fresh_bytes -= size;
+    return object;
+}
+
+void *pool_take(struct pool *pool, size_t size)
+{
+    size = pool_footprint(size);
+    if (size > POOL_LARGEST)
+        return aligned_alloc(CACHE_LINE, size);
+    size_t class = size / CACHE_LINE;
+    struct chain *object = pool->spare[class];
+    if (!object && !inbox_is_empty(&pool->returned[class]))
+        object = atomic_exchange(&pool->returned[class].newest, NULL);
+    if (!object)
+        return carve(pool, size);
+    pool->spare[class] = object->next;
+    __builtin_prefetch(object->next, 1);
+    return object;
+}
+
+void pool_give(struct pool *pool, void *object, size_t size)
+{
+    if (size > POOL_LARGEST)
+        free(object);
+    else
+        inbox_post(&pool->returned[pool_footprint(size) / CACHE_LINE], object);
+}
+
+void pool_free(struct pool *pool)
+{
+    while (pool->chunks) {
+        struct chain *chunk = pool->chunks;
+        pool->chunks = chunk->next;
+        free(chunk);
+    }
+}
