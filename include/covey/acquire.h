@@ -34,7 +34,8 @@ COVEY_API covey_status covey_hold_wait(covey_hold *hold);
 COVEY_API const covey_data *covey_hold_data(const covey_hold *hold);
 
 /* Local, from any thread, never blocks, accepts NULL. Work that the program launched on held GPU
- * memory must have finished. A hold that is not ready yet is given up. */
+ * memory must have finished. A hold that is not ready yet is given up; if its mode is WRITE, the
+ * value is then undefined. */
 COVEY_API covey_status covey_release(covey_hold *hold);
 
 /* Starts bringing the value to a memory, as a reading acquire would, without holding it. With a

@@ -46,7 +46,8 @@ COVEY_API bool covey_job_can_run(const covey_job *job, int worker);
 /* The predicted seconds of the job's kernel on a worker; negative if there is nothing to go on. */
 COVEY_API double covey_job_seconds(const covey_job *job, int worker);
 
-/* The predicted seconds to copy what the job reads and the worker's memory lacks. */
+/* The predicted seconds to copy what the job reads and the worker's memory lacks. A value's cost is
+ * shared among the ready jobs that read it. */
 COVEY_API double covey_job_transfer_seconds(const covey_job *job, int worker);
 
 /* The worker that last wrote the job's first written handle, or COVEY_NO_WORKER. */

@@ -35,7 +35,8 @@ COVEY_API covey_status covey_open(MPI_Comm comm, const covey_options *options,
 COVEY_API covey_status covey_close(covey_runtime *runtime);
 
 /* Collective. Runs tasks until those of every rank have finished. Returns the first failure since
- * the last wait, the same on every rank; the runtime stays usable. */
+ * the last wait, the same on every rank; the runtime stays usable. It refuses to start while the
+ * calling thread has a hold. */
 COVEY_API covey_status covey_wait(covey_runtime *runtime, covey_wait_mode mode);
 
 /* Local, never blocks. Moves messages once. Needed only below MPI_THREAD_MULTIPLE, where nothing

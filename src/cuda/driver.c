@@ -3,8 +3,11 @@
 #include "base/status.h"
 
 #include <cuda_runtime_api.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+
+static _Thread_local int entered = -1;
 
 static covey_status check(cudaError_t error, const char *what)
 {
@@ -45,6 +48,7 @@ static int list(struct device_identity identities[MAX_DEVICES])
 static covey_status enter(int ordinal, const int *peers, int peer_count)
 {
     covey_status status = check(cudaSetDevice(ordinal), "cudaSetDevice");
+    entered = ordinal;
     /* Where direct access is refused, or already on, copies between the two GPUs still work. */
     for (int i = 0; i < peer_count && !status; i++)
         if (peers[i] != ordinal)
@@ -52,44 +56,67 @@ static covey_status enter(int ordinal, const int *peers, int peer_count)
     return status;
 }
 
-/* The program's threads come here too, and must find their current device unchanged afterwards. */
-static int visit(int ordinal)
+struct errand {
+    enum { ALLOCATE, FREE, PIN, UNPIN } kind;
+    int ordinal;
+    void *ptr;
+    size_t bytes;
+    cudaError_t error;
+};
+
+static void *run_errand(void *argument)
 {
-    int previous = ordinal;
-    cudaGetDevice(&previous);
-    cudaSetDevice(ordinal);
-    return previous;
+    struct errand *errand = argument;
+    errand->error = cudaSetDevice(errand->ordinal);
+    if (errand->error)
+        return NULL;
+    if (errand->kind == ALLOCATE)
+        errand->error = cudaMalloc(&errand->ptr, errand->bytes);
+    else if (errand->kind == FREE)
+        errand->error = cudaFree(errand->ptr);
+    else if (errand->kind == PIN)
+        errand->error = cudaHostRegister(errand->ptr, errand->bytes, cudaHostRegisterPortable);
+    else
+        errand->error = cudaHostUnregister(errand->ptr);
+    return NULL;
+}
+
+/* The program's threads must keep their current device. Setting it back would not do: on a thread
+ * that never chose one, that starts a context on device 0, which may be another rank's. */
+static covey_status send_errand(struct errand *errand, const char *what)
+{
+    pthread_t thread;
+    if (entered == errand->ordinal)
+        run_errand(errand);
+    else if (pthread_create(&thread, NULL, run_errand, errand) || pthread_join(thread, NULL))
+        return FAIL(COVEY_ERROR_SYSTEM, "cannot start a thread for %s", what);
+    return check(errand->error, what);
 }
 
 static covey_status allocate(int ordinal, size_t bytes, void **ptr)
 {
-    int previous = visit(ordinal);
-    covey_status status = check(cudaMalloc(ptr, bytes), "cudaMalloc");
-    cudaSetDevice(previous);
+    struct errand errand = {.kind = ALLOCATE, .ordinal = ordinal, .bytes = bytes};
+    covey_status status = send_errand(&errand, "cudaMalloc");
+    *ptr = errand.ptr;
     return status;
 }
 
 static void release(int ordinal, void *ptr)
 {
-    int previous = visit(ordinal);
-    check(cudaFree(ptr), "cudaFree");
-    cudaSetDevice(previous);
+    send_errand(&(struct errand){.kind = FREE, .ordinal = ordinal, .ptr = ptr}, "cudaFree");
 }
 
 static covey_status pin(int ordinal, void *ptr, size_t bytes)
 {
-    int previous = visit(ordinal);
-    covey_status status =
-        check(cudaHostRegister(ptr, bytes, cudaHostRegisterPortable), "cudaHostRegister");
-    cudaSetDevice(previous);
-    return status;
+    return send_errand(
+        &(struct errand){.kind = PIN, .ordinal = ordinal, .ptr = ptr, .bytes = bytes},
+        "cudaHostRegister");
 }
 
 static void unpin(int ordinal, void *ptr)
 {
-    int previous = visit(ordinal);
-    check(cudaHostUnregister(ptr), "cudaHostUnregister");
-    cudaSetDevice(previous);
+    send_errand(&(struct errand){.kind = UNPIN, .ordinal = ordinal, .ptr = ptr},
+                "cudaHostUnregister");
 }
 
 static bool is_pinned(const void *ptr)

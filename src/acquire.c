@@ -1,0 +1,271 @@
+/* Holds: access jobs that stay until the program lets them go. */
+#include "base/hash.h"
+#include "cluster/route.h"
+#include "node/access.h"
+#include "runtime.h"
+
+enum hold_state { HOLD_PENDING, HOLD_READY, HOLD_GIVEN_UP };
+
+/* The payload of its job. */
+struct covey_hold {
+    struct job *job; /* NULL in the hold that ranks other than the home get. */
+    _Atomic(enum hold_state) state;
+    covey_status status;
+    covey_data data;
+    pthread_t thread;
+    struct list link;
+};
+
+struct request {
+    covey_handle *handle;
+    covey_access access;
+    bool is_local;
+    bool is_kept; /* Otherwise it is a prefetch. */
+    int home;
+};
+
+static const covey_hold elsewhere = {.state = HOLD_READY};
+
+static void arrive(struct job *job)
+{
+    covey_hold *hold = job_payload(job);
+    struct node *node = job->node;
+    hold->data = data_view(job->uses[0].data, job->memory);
+    hold->status = job->failed             ? COVEY_ERROR_MEMORY
+                   : job_failed_input(job) ? COVEY_ERROR_TASK
+                                           : COVEY_OK;
+    job_notify_watcher(job);
+    if (atomic_exchange(&hold->state, HOLD_READY) == HOLD_GIVEN_UP)
+        access_finish(job);
+    else
+        seat_wake_callers(node);
+}
+
+static covey_status read_request(covey_handle *handle, const covey_access *given,
+                                 struct request *request)
+{
+    covey_runtime *runtime = runtime_of(handle);
+    covey_access *access = &request->access;
+    request->handle = handle;
+    request->home = handle->owner;
+    covey_status status = read_options(access, sizeof *access, given, "covey_access");
+    if (!status)
+        status = submit_read_home(runtime, access->home, "covey_access", &request->home);
+    if (status)
+        return status;
+    access->mode = access->mode ? access->mode : COVEY_MODE_READ;
+    if ((unsigned)access->mode > COVEY_MODE_UPDATE)
+        return FAIL(COVEY_ERROR_ARGUMENT, "covey_access.mode is %d", (int)access->mode);
+    if (handle->scope == SCOPE_PLACEHOLDER)
+        return FAIL(COVEY_ERROR_ARGUMENT, "a placeholder has no value to acquire");
+    if (handle->scope == SCOPE_PRIVATE && request->home != handle->owner)
+        return FAIL(COVEY_ERROR_ARGUMENT, "%s is private, so rank %d cannot acquire it",
+                    label_describe(handle->label).text, request->home);
+    request->is_local =
+        handle->scope == SCOPE_PRIVATE || (access->mode == COVEY_MODE_READ && !access->home);
+    if (request->is_local)
+        request->home = runtime->cluster.rank;
+    else
+        status = runtime_check_opener(runtime, "an acquire that is submitted on every rank");
+    if (!status && request->home == runtime->cluster.rank)
+        status = node_check_memory(&runtime->node, access->memory, "covey_access.memory");
+    return status;
+}
+
+static struct job *create_hold(covey_runtime *runtime, const struct request *request)
+{
+    struct job *job =
+        access_create(&runtime->node, request->access.memory, arrive, sizeof(covey_hold));
+    covey_hold *hold = job_payload(job);
+    *hold = (covey_hold){.job = job,
+                         .state = request->is_kept ? HOLD_PENDING : HOLD_GIVEN_UP,
+                         .thread = pthread_self()};
+    if (request->is_kept) {
+        list_append(&runtime->holds, &hold->link);
+        atomic_fetch_add(&runtime->node.holds, 1);
+    }
+    return job;
+}
+
+/* Under the submission lock. */
+static covey_status submit(covey_runtime *runtime, const struct request *request, covey_hold **hold)
+{
+    covey_handle *handle = request->handle;
+    covey_use use = {handle, request->access.mode};
+    struct route route = {.cluster = &runtime->cluster,
+                          .kernel = hash_text("covey_acquire"),
+                          .home = request->home,
+                          .uses = &use,
+                          .use_count = 1};
+    if (request->is_local && !handle->data)
+        return FAIL(
+            COVEY_ERROR_STATE,
+            "rank %d has no current copy of %s, which rank %d owns: name a `home`, and make "
+            "the call on both",
+            route.home, label_describe(handle->label).text, handle->owner);
+    if (!route_reserve(&route))
+        return FAIL(COVEY_ERROR_MEMORY, "no memory to acquire %s",
+                    label_describe(handle->label).text);
+    struct job *job = route.home == runtime->cluster.rank ? create_hold(runtime, request) : NULL;
+    *hold = job ? job_payload(job) : (covey_hold *)&elsewhere;
+    if (job && request->is_local)
+        route_locally(&use, job);
+    else
+        route_inputs(&route, job);
+    if (job)
+        access_submit(job, handle->data, use.mode);
+    if (!request->is_local)
+        route_outputs(&route);
+    return COVEY_OK;
+}
+
+static covey_status start(const struct request *request, covey_hold **hold)
+{
+    covey_runtime *runtime = runtime_of(request->handle);
+    struct node *node = &runtime->node;
+    spin_lock(&node->submission);
+    covey_status status = submit(runtime, request, hold);
+    spin_unlock(&node->submission);
+    if (!status && request->is_kept) {
+        admission_review(&runtime->cluster.admission);
+        seat_wake_callers(node);
+    }
+    if (!request->is_local)
+        cluster_send_ready(&runtime->cluster);
+    return status;
+}
+
+covey_status covey_acquire_start(covey_handle *handle, const covey_access *access,
+                                 covey_hold **hold)
+{
+    if (!handle || !hold)
+        return FAIL_NULL(handle ? "hold" : "handle");
+    struct request request = {.is_kept = true};
+    covey_status status = read_request(handle, access, &request);
+    if (status)
+        return status;
+    /* Where it is held, it lifts the window anyway. */
+    covey_runtime *runtime = runtime_of(handle);
+    if (request.home != runtime->cluster.rank && node_is_window_full(&runtime->node))
+        seat_make_room(&runtime->node, true);
+    return start(&request, hold);
+}
+
+covey_status covey_prefetch(covey_handle *handle, const covey_access *access)
+{
+    if (!handle)
+        return FAIL_NULL("handle");
+    struct request request = {.is_kept = false};
+    covey_status status = read_request(handle, access, &request);
+    if (status)
+        return status;
+    if (request.access.mode != COVEY_MODE_READ)
+        return FAIL(COVEY_ERROR_ARGUMENT, "covey_prefetch only reads");
+    covey_runtime *runtime = runtime_of(handle);
+    if (node_is_window_full(&runtime->node))
+        seat_make_room(&runtime->node, runtime_is_opener(runtime));
+    covey_hold *given_up;
+    return start(&request, &given_up);
+}
+
+static bool is_ready(void *hold)
+{
+    return atomic_load(&((covey_hold *)hold)->state) == HOLD_READY;
+}
+
+static covey_runtime *runtime_of_hold(const covey_hold *hold)
+{
+    return CONTAINER(hold->job->node, covey_runtime, node);
+}
+
+static covey_status outcome(const covey_hold *hold)
+{
+    if (!hold->status)
+        return COVEY_OK;
+    struct failure failure = failure_read(&hold->job->node->failures);
+    return FAIL(hold->status, "%s has no value: %s",
+                label_describe(hold->job->uses[0].data->label).text,
+                failure.status ? failure.message
+                               : "its maker failed, on another rank or before the last wait");
+}
+
+covey_status covey_hold_test(covey_hold *hold, bool *ready)
+{
+    if (!hold || !ready)
+        return FAIL_NULL(hold ? "ready" : "hold");
+    if (!is_ready(hold))
+        covey_progress(runtime_of_hold(hold));
+    *ready = is_ready(hold);
+    return *ready ? outcome(hold) : COVEY_OK;
+}
+
+covey_status covey_hold_wait(covey_hold *hold)
+{
+    if (!hold)
+        return FAIL_NULL("hold");
+    if (this_worker)
+        return FAIL(COVEY_ERROR_STATE, "a kernel cannot wait for a hold");
+    if (hold->job)
+        seat_wait(hold->job->node, runtime_is_opener(runtime_of_hold(hold)), is_ready, hold);
+    return outcome(hold);
+}
+
+covey_status covey_acquire(covey_handle *handle, const covey_access *access, covey_hold **hold)
+{
+    if (!handle || !hold)
+        return FAIL_NULL(handle ? "hold" : "handle");
+    if (this_worker)
+        return FAIL(COVEY_ERROR_STATE, "a kernel cannot wait in covey_acquire");
+    covey_hold *started = NULL;
+    covey_status status = covey_acquire_start(handle, access, &started);
+    if (!status)
+        status = covey_hold_wait(started);
+    if (status)
+        covey_release(started);
+    else
+        *hold = started;
+    return status;
+}
+
+const covey_data *covey_hold_data(const covey_hold *hold)
+{
+    bool has_data = hold && hold->job && atomic_load(&hold->state) == HOLD_READY && !hold->status;
+    return has_data ? &hold->data : NULL;
+}
+
+covey_status covey_release(covey_hold *hold)
+{
+    if (!hold || !hold->job)
+        return COVEY_OK;
+    covey_runtime *runtime = runtime_of_hold(hold);
+    struct job *job = hold->job;
+    spin_lock(&runtime->node.submission);
+    list_remove(&hold->link);
+    spin_unlock(&runtime->node.submission);
+    atomic_fetch_sub(&runtime->node.holds, 1);
+    if (atomic_exchange(&hold->state, HOLD_GIVEN_UP) == HOLD_READY)
+        access_finish(job);
+    if (runtime_is_opener(runtime))
+        cluster_send_ready(&runtime->cluster);
+    return COVEY_OK;
+}
+
+void holds_release_all(covey_runtime *runtime)
+{
+    LIST_EACH (link, &runtime->holds)
+        covey_release(CONTAINER(link, covey_hold, link));
+}
+
+covey_status holds_check_none(covey_runtime *runtime, const char *call)
+{
+    covey_status status = COVEY_OK;
+    spin_lock(&runtime->node.submission);
+    LIST_EACH (link, &runtime->holds) {
+        const covey_hold *hold = CONTAINER(link, covey_hold, link);
+        if (!status && pthread_equal(hold->thread, pthread_self()))
+            status = FAIL(COVEY_ERROR_STATE, "%s would never return: this thread still holds %s",
+                          call, label_describe(hold->job->uses[0].data->label).text);
+    }
+    spin_unlock(&runtime->node.submission);
+    return status;
+}

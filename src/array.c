@@ -1,0 +1,146 @@
+/* Creates and destroys the tiles of arrays. */
+#include "base/hash.h"
+#include "cluster/wave.h"
+#include "tiling.h"
+
+#include <stdlib.h>
+
+struct covey_array {
+    covey_runtime *runtime;
+    struct list link;
+    size_t down;
+    size_t across;
+    size_t open_tiles;
+    bool is_private;
+    covey_handle tiles[]; /* Column by column. */
+};
+
+static bool destroy(covey_array *array)
+{
+    struct node *node = &array->runtime->node;
+    spin_lock(&node->submission);
+    while (array->open_tiles && pool_reserve(&node->pool, data_footprint(node)))
+        handle_close(&array->tiles[--array->open_tiles]);
+    bool is_empty = array->open_tiles == 0;
+    if (is_empty)
+        list_remove(&array->link);
+    spin_unlock(&node->submission);
+    if (is_empty)
+        free(array);
+    return is_empty;
+}
+
+/* Adds to `layout` what the ranks must agree on. */
+static covey_status open_tiles(covey_array *array, const struct tiling *tiling, uint64_t id,
+                               uint64_t *layout)
+{
+    struct handle_config config = {0};
+    if (!label_create(tiling->spec.name, array->down, &config.label))
+        return FAIL(COVEY_ERROR_MEMORY, "no memory for an array's name");
+    covey_status status = COVEY_OK;
+    for (size_t i = 0; !status && i < array->down * array->across; i++) {
+        config.id = hash_add(id, i);
+        config.label.tile = i;
+        status = tiling_describe(tiling, i % array->down, i / array->down, &config);
+        if (!status)
+            status = handle_open(&array->tiles[i], &array->runtime->cluster, &config);
+        array->open_tiles += !status;
+        *layout = hash_add(hash_add(*layout, (uint64_t)config.owner),
+                           hash_add(config.shape.rows, config.shape.columns));
+    }
+    label_release(config.label);
+    return status;
+}
+
+/* `*result` is set even after a failure, unless there is nothing to destroy. */
+static covey_status create(covey_runtime *runtime, const struct tiling *tiling, uint64_t *layout,
+                           covey_array **result)
+{
+    size_t count = tiling->down * tiling->across;
+    covey_array *array = malloc(sizeof *array + count * sizeof(covey_handle));
+    if (!array)
+        return FAIL(COVEY_ERROR_MEMORY, "no memory for an array of %zu tiles", count);
+    *array = (covey_array){.runtime = runtime,
+                           .down = tiling->down,
+                           .across = tiling->across,
+                           .is_private = tiling->spec.is_private};
+    *result = array;
+    spin_lock(&runtime->node.submission);
+    uint64_t id = array->is_private
+                      ? hash_add(hash_add(ID_PRIVATE, (uint64_t)runtime->cluster.rank),
+                                 runtime->handles_created++)
+                      : hash_add(ID_ARRAY, runtime->arrays_created);
+    list_append(&runtime->arrays, &array->link);
+    spin_unlock(&runtime->node.submission);
+    *layout = hash_add(tiling->down, tiling->spec.element_size);
+    return open_tiles(array, tiling, id, layout);
+}
+
+static covey_status agree(covey_runtime *runtime, const char *name, uint64_t layout,
+                          covey_status status)
+{
+    char call[96];
+    snprintf(call, sizeof call, "covey_array_create(\"%.60s\")", name ? name : "");
+    struct ballot ballot = ballot_create(&runtime->cluster, call, layout);
+    ballot.failure.status = status;
+    snprintf(ballot.failure.message, sizeof ballot.failure.message, "%s", covey_error());
+    wave_run(&runtime->cluster, &ballot);
+    status = ballot_status(&ballot);
+    runtime->arrays_created += !status;
+    return status;
+}
+
+covey_status covey_array_create(covey_runtime *runtime, const covey_array_spec *spec,
+                                covey_array **array)
+{
+    if (!runtime || !spec || !array)
+        return FAIL_NULL(!runtime ? "runtime" : !spec ? "spec" : "array");
+    struct tiling tiling;
+    covey_status status = tiling_create(runtime, spec, &tiling);
+    bool is_collective = !tiling.spec.is_private;
+    if (is_collective && runtime_check_opener(runtime, "a shared array"))
+        return COVEY_ERROR_STATE;
+    covey_array *created = NULL;
+    uint64_t layout = 0;
+    if (!status)
+        status = create(runtime, &tiling, &layout, &created);
+    if (is_collective)
+        status = agree(runtime, tiling.spec.name, layout, status);
+    if (!status)
+        *array = created;
+    else if (created)
+        destroy(created);
+    return status;
+}
+
+covey_status covey_array_destroy(covey_array *array)
+{
+    if (!array)
+        return COVEY_OK;
+    if (!array->is_private && runtime_check_opener(array->runtime, "destroying a shared array"))
+        return COVEY_ERROR_STATE;
+    return destroy(array) ? COVEY_OK : FAIL(COVEY_ERROR_MEMORY, "no memory to destroy an array");
+}
+
+void arrays_destroy_all(covey_runtime *runtime)
+{
+    LIST_EACH (link, &runtime->arrays)
+        destroy(CONTAINER(link, covey_array, link));
+}
+
+size_t covey_array_tiles_down(const covey_array *array)
+{
+    return array ? array->down : 0;
+}
+
+size_t covey_array_tiles_across(const covey_array *array)
+{
+    return array ? array->across : 0;
+}
+
+covey_handle *covey_tile(covey_array *array, size_t tile_row, size_t tile_column)
+{
+    if (!array || tile_row >= array->down || tile_column >= array->across)
+        return NULL;
+    return &array->tiles[tile_row + tile_column * array->down];
+}

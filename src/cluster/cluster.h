@@ -1,0 +1,70 @@
+/* What a rank keeps about the others. docs/architecture.md describes the protocol. */
+#ifndef COVEY_CLUSTER_CLUSTER_H
+#define COVEY_CLUSTER_CLUSTER_H
+
+#include "cluster/admission.h"
+#include "cluster/post.h"
+#include "node/node.h"
+
+enum direction { SEND, RECEIVE };
+
+struct peer {
+    /* Under the submission lock. Both ends number the transfers between them alike. */
+    uint64_t transfers[2];
+    /* Under the cluster's lock. */
+    size_t credit; /* For eager values to the peer. */
+    size_t owed;   /* For those from it that have been claimed. */
+};
+
+struct cluster {
+    /* Fixed once open. */
+    struct node *node;
+    MPI_Comm comm;
+    int rank;
+    int rank_count;
+    size_t eager;
+    size_t credit;
+    struct peer *peers;
+    MPI_Datatype ballot_type;
+    MPI_Op ballot_op;
+    bool has_ballots;
+
+    /* Under the submission lock. */
+    uint64_t balance;   /* Hashes of remote uses: added as their home, subtracted as their owner. */
+    struct list spread; /* Shared handles of which a rank other than the owner has a copy. */
+
+    struct admission admission;
+
+    /* For any thread. */
+    _Alignas(CACHE_LINE) struct inbox ready; /* Transfers whose data is theirs, on the host. */
+    atomic_size_t transfers;                 /* Submitted and not finished. */
+    _Atomic(enum traffic) traffic;           /* Of the requests in flight. */
+
+    /* Whoever has the lock moves messages. */
+    _Alignas(CACHE_LINE) struct spinlock lock;
+    struct post post;
+    struct map waiting[2]; /* Ready transfers, by peer and number. */
+    struct map early[2];   /* Messages whose transfer is not ready, likewise. */
+    struct pool pool;
+    size_t runs; /* In flight. */
+    struct counter bytes_sent;
+};
+
+/* Collective. `comm` is the runtime's own, and `node` need not be open yet. The cluster is zeroed.
+ * It may fail on some ranks only; call cluster_close in any case. */
+covey_status cluster_open(struct cluster *cluster, struct node *node, MPI_Comm comm,
+                          const struct settings *settings);
+
+/* Once the node has stopped. Accepts a zeroed struct. */
+void cluster_close(struct cluster *cluster);
+
+/* The `progress` of struct network. It does nothing if another thread is at it. */
+enum traffic cluster_progress(void *context);
+
+/* On the opening thread, after a submission: sends off what that has made ready. */
+void cluster_send_ready(struct cluster *cluster);
+
+/* Opens the lock, and publishes what is in flight. */
+void cluster_unlock(struct cluster *cluster);
+
+#endif

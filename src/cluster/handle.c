@@ -1,0 +1,132 @@
+/* The owner's directory and the other ranks' copies. They stay in step without talking, because
+ * both see the same tasks in the same order. */
+#include "cluster/handle.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { WORD_BITS = 64 };
+
+static size_t holder_words(const struct cluster *cluster)
+{
+    return ((size_t)cluster->rank_count + WORD_BITS - 1) / WORD_BITS;
+}
+
+static bool is_owned(const covey_handle *handle)
+{
+    return handle->owner == handle->cluster->rank;
+}
+
+static void free_holders(covey_handle *handle)
+{
+    if (handle->holders != &handle->few_holders)
+        free(handle->holders);
+}
+
+covey_status handle_open(covey_handle *handle, struct cluster *cluster,
+                         const struct handle_config *config)
+{
+    *handle = (covey_handle){.cluster = cluster,
+                             .scope = config->scope,
+                             .owner = config->owner,
+                             .writer = NO_RANK,
+                             .id = config->id,
+                             .holders = &handle->few_holders,
+                             .shape = config->shape};
+    if (is_owned(handle) && config->scope != SCOPE_PLACEHOLDER) {
+        if (config->scope == SCOPE_SHARED && holder_words(cluster) > 1)
+            handle->holders = calloc(holder_words(cluster), sizeof *handle->holders);
+        if (!handle->holders)
+            return FAIL(COVEY_ERROR_MEMORY, "no memory for %s", label_describe(config->label).text);
+        covey_status status = data_create(cluster->node, config->shape, config->label,
+                                          &config->origin, &handle->data);
+        if (status) {
+            free_holders(handle);
+            return status;
+        }
+    }
+    handle->label = label_share(config->label);
+    return COVEY_OK;
+}
+
+void handle_drop_copy(covey_handle *handle)
+{
+    if (handle->data)
+        data_drop(handle->data);
+    handle->data = NULL;
+    list_remove(&handle->spread);
+}
+
+void handle_close(covey_handle *handle)
+{
+    handle_drop_copy(handle);
+    free_holders(handle);
+    label_release(handle->label);
+}
+
+static uint64_t holder_bit(int rank)
+{
+    return (uint64_t)1 << (rank % WORD_BITS);
+}
+
+void handle_note_spread(covey_handle *handle)
+{
+    if (!list_is_linked(&handle->spread))
+        list_append(&handle->cluster->spread, &handle->spread);
+}
+
+bool handle_add_holder(covey_handle *handle, int rank)
+{
+    uint64_t *word = &handle->holders[rank / WORD_BITS];
+    bool was_holder = *word & holder_bit(rank);
+    *word |= holder_bit(rank);
+    handle_note_spread(handle);
+    return was_holder;
+}
+
+static void clear_holders(covey_handle *handle)
+{
+    memset(handle->holders, 0, holder_words(handle->cluster) * sizeof *handle->holders);
+}
+
+void handle_advance(covey_handle *handle, int home)
+{
+    handle->version++;
+    handle->writer = home == handle->owner ? NO_RANK : home;
+    if (is_owned(handle)) {
+        clear_holders(handle);
+        if (handle->writer != NO_RANK)
+            handle_add_holder(handle, home);
+    } else if (home == handle->cluster->rank) {
+        handle_note_spread(handle);
+    } else {
+        handle_drop_copy(handle);
+    }
+}
+
+/* A home that wrote a value was never told whether the owner keeps it in the user's memory, so its
+ * copy is forgotten either way. */
+static void forget(covey_handle *handle)
+{
+    int writer = handle->writer;
+    if (!is_owned(handle)) {
+        if (writer == handle->cluster->rank || handle->data->mirrors_user_memory)
+            handle_drop_copy(handle);
+    } else if (handle->data->user_memory != NO_MEMORY) {
+        clear_holders(handle);
+    } else if (writer != NO_RANK) {
+        handle->holders[writer / WORD_BITS] &= ~holder_bit(writer);
+    }
+    handle->writer = NO_RANK;
+    list_remove(&handle->spread);
+}
+
+bool handle_forget_user_copies(struct cluster *cluster)
+{
+    LIST_EACH (link, &cluster->spread) {
+        if (!pool_reserve(&cluster->node->pool, data_footprint(cluster->node)))
+            return false;
+        forget(CONTAINER(link, covey_handle, spread));
+    }
+    return true;
+}

@@ -1,0 +1,42 @@
+/* Every collective call is the same message wave, so ranks that are in different calls meet all the
+ * same, and learn that they differ. */
+#ifndef COVEY_CLUSTER_WAVE_H
+#define COVEY_CLUSTER_WAVE_H
+
+#include "cluster/cluster.h"
+
+/* What a rank is doing. */
+struct purpose {
+    uint64_t hash; /* Of the call, and of what the ranks must agree on in it. */
+    int rank;
+    char text[100];
+};
+
+/* One rank's say, and after the wave that of all together. */
+struct ballot {
+    struct purpose lowest;
+    struct purpose highest;
+    uint64_t balance;
+    int64_t packets_unmatched;
+    int failure_rank;
+    struct failure failure;
+};
+
+void wave_open(struct cluster *cluster);
+void wave_close(struct cluster *cluster);
+
+/* `call` names the call in messages, and `details` hashes whatever else must be alike. */
+struct ballot ballot_create(const struct cluster *cluster, const char *call, uint64_t details);
+
+/* On the opening thread, which runs tasks until every rank has cast its ballot. */
+void wave_run(struct cluster *cluster, struct ballot *ballot);
+
+static inline bool ballot_is_unanimous(const struct ballot *ballot)
+{
+    return ballot->lowest.hash == ballot->highest.hash;
+}
+
+/* Sets the error message if the ranks failed or disagree. */
+covey_status ballot_status(const struct ballot *ballot);
+
+#endif

@@ -1,0 +1,178 @@
+/* Creates data, brings it home to the user's memory, and frees it. */
+#include "node/data.h"
+#include "base/hash.h"
+#include "node/access.h"
+#include "node/gpu.h"
+
+#include <string.h>
+
+/* Without a GPU nothing needs pinning, so a value this small lies right behind its data. */
+enum { LARGEST_INLINE = 128 };
+
+_Static_assert(sizeof(struct data) + MAX_DEVICES * sizeof(struct gpu_replica) <= POOL_LARGEST,
+               "a reservation must cover a data");
+
+static bool is_inline(const struct node *node, size_t bytes)
+{
+    return node->gpu_count == 0 && bytes <= LARGEST_INLINE;
+}
+
+static size_t data_size(const struct node *node, size_t bytes)
+{
+    if (is_inline(node, bytes))
+        return pool_footprint(sizeof(struct data)) + bytes;
+    return sizeof(struct data) + (size_t)node->gpu_count * sizeof(struct gpu_replica);
+}
+
+size_t data_footprint(const struct node *node)
+{
+    return pool_footprint(data_size(node, LARGEST_INLINE)) + 2 * pool_footprint(job_size(1, 0));
+}
+
+struct data *data_create_empty(struct node *node, struct shape shape, struct label label)
+{
+    size_t bytes = shape.rows * shape.columns * shape.element_size;
+    struct data *data = pool_take(&node->pool, data_size(node, bytes));
+    if (!data)
+        return NULL;
+    *data = (struct data){.last_writer = COVEY_NO_WORKER,
+                          .host.stride = shape.rows,
+                          .node = node,
+                          .shape = shape,
+                          .bytes = bytes,
+                          .shape_hash =
+                              hash_add(hash_add(shape.rows, shape.columns), shape.element_size),
+                          .label = label_share(label),
+                          .user_memory = NO_MEMORY,
+                          .pinning = PINNING_PINNED};
+    if (is_inline(node, bytes))
+        data->host.ptr = (char *)data + pool_footprint(sizeof *data);
+    for (int i = 0; i < node->gpu_count; i++)
+        data->gpus[i] = (struct gpu_replica){.replica.stride = shape.rows, .data = data};
+    return data;
+}
+
+static void destroy(struct data *data)
+{
+    struct node *node = data->node;
+    if (data->host.block)
+        host_memory_give(&node->host_memory, data->host.block);
+    label_release(data->label);
+    pool_give(&node->pool, data, data_size(node, data->bytes));
+}
+
+static bool fill_with_zeros(struct data *data)
+{
+    if (!access_host_buffer(data))
+        return false;
+    /* Untouched pages are zero already, and go to the NUMA node of the task that first writes. */
+    if (data->bytes && !(data->host.block && data->host.block->is_untouched))
+        memset(data->host.ptr, 0, data->bytes);
+    data->valid = memory_bit(COVEY_HOST);
+    return true;
+}
+
+static void adopt(struct data *data, const struct origin *origin)
+{
+    struct replica *replica = data_replica(data, origin->memory);
+    replica->ptr = origin->ptr;
+    replica->stride = origin->stride;
+    data->user_memory = origin->memory;
+    data->valid = memory_bit(origin->memory);
+    if (origin->memory == COVEY_HOST)
+        data->pinning = PINNING_UNKNOWN;
+}
+
+covey_status data_create(struct node *node, struct shape shape, struct label label,
+                         const struct origin *origin, struct data **result)
+{
+    spin_lock(&node->submission);
+    struct data *data = data_create_empty(node, shape, label);
+    spin_unlock(&node->submission);
+    if (!data)
+        return FAIL(COVEY_ERROR_MEMORY, "no memory for %s", label_describe(label).text);
+    if (origin->ptr) {
+        adopt(data, origin);
+    } else if (!fill_with_zeros(data)) {
+        destroy(data);
+        return COVEY_ERROR_MEMORY;
+    }
+    *result = data;
+    return COVEY_OK;
+}
+
+static void copy_columns(const struct data *data, char *to, size_t to_stride, const char *from,
+                         size_t from_stride)
+{
+    size_t element = data->shape.element_size;
+    size_t runs = data_is_packed(data) ? 1 : data->shape.columns;
+    for (size_t i = 0; i < runs; i++)
+        memcpy(to + i * to_stride * element, from + i * from_stride * element, data->bytes / runs);
+}
+
+void data_pack(const struct data *data, void *bytes)
+{
+    copy_columns(data, bytes, data->shape.rows, data->host.ptr, data->host.stride);
+}
+
+void data_unpack(struct data *data, const void *bytes)
+{
+    copy_columns(data, data->host.ptr, data->host.stride, bytes, data->shape.rows);
+}
+
+void data_note_travel(struct data *data)
+{
+    if (data->user_memory != NO_MEMORY && !list_is_linked(&data->away))
+        list_append(&data->node->away, &data->away);
+}
+
+static bool bring_home(struct data *data)
+{
+    struct job *job = access_create(data->node, data->user_memory, access_finish, 0);
+    if (!job)
+        return false;
+    list_remove(&data->away);
+    /* As an update it waits for the GPUs to stop reading the buffer, and outdates their copies. */
+    access_submit(job, data, COVEY_MODE_UPDATE);
+    return true;
+}
+
+bool data_bring_all_home(struct node *node)
+{
+    LIST_EACH (link, &node->away)
+        if (!bring_home(CONTAINER(link, struct data, away)))
+            return false;
+    return true;
+}
+
+/* Visits each GPU that has a buffer, since only its thread may free that, and then the host. */
+static void drop_step(struct job *job)
+{
+    struct data *data = job->uses[0].data;
+    struct node *node = job->node;
+    covey_memory memory = node->gpu_count;
+    spin_lock(&data->lock);
+    while (memory > COVEY_HOST && !data_replica(data, memory)->ptr)
+        memory--;
+    bool is_busy = replica_is_busy(data_replica(data, memory));
+    if (is_busy)
+        fifo_push(&data->waiters, &job->link);
+    spin_unlock(&data->lock);
+    if (is_busy)
+        return;
+    if (memory != COVEY_HOST) {
+        gpu_post_job(node_gpu(node, memory), job);
+        return;
+    }
+    destroy(data);
+    job_retire(job);
+}
+
+void data_drop(struct data *data)
+{
+    if (list_is_linked(&data->away))
+        bring_home(data);
+    struct job *job = job_create(data->node, JOB_DROP, drop_step, 1, 0);
+    job->uses[0] = (struct use){.data = data, .mode = COVEY_MODE_WRITE};
+    job_submit(job);
+}

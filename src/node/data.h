@@ -1,0 +1,138 @@
+/* A handle's value on this rank: its queue of uses, and its replica in each memory. */
+#ifndef COVEY_NODE_DATA_H
+#define COVEY_NODE_DATA_H
+
+#include "base/label.h"
+#include "node/node.h"
+
+#define NO_MEMORY (-1)
+
+struct shape {
+    size_t rows;
+    size_t columns;
+    size_t element_size;
+};
+
+/* A buffer, and the operations on it that GPUs have in flight. Under the data's lock. */
+struct replica {
+    void *ptr;
+    size_t stride;
+    struct block *block; /* NULL unless the buffer is from an arena. */
+    unsigned reads;
+    unsigned writes;
+};
+
+struct gpu_replica {
+    struct replica replica;
+    unsigned loans; /* Those of its reads that another GPU makes, which no mark here follows. */
+    unsigned holds; /* While the program holds it, it is not evicted. */
+
+    /* The rest is the GPU thread's own. */
+    struct data *data;
+    struct list age;
+    uint64_t reservation;
+    uint64_t written; /* The serial of the last operation that writes it, on `write_stream`. */
+    uint64_t read;    /* The serial of the last that reads it, on one of `read_streams`. */
+    uint64_t read_streams;
+    int write_stream;
+};
+
+enum pinning { PINNING_UNKNOWN, PINNING_PINNED, PINNING_PAGEABLE };
+
+struct data {
+    struct spinlock lock;
+    bool has_writer;
+    unsigned readers;
+    struct fifo queue; /* Uses that are not granted yet. */
+
+    /* The memories that have the current value, or will have once their writes end. */
+    uint32_t valid;
+    atomic_int last_writer;
+    _Atomic uint64_t failed_epoch; /* 0 unless the value's maker failed. */
+    struct replica host;
+    struct fifo waiters; /* Jobs to wake when an operation on a replica ends. */
+
+    struct node *node;
+    struct shape shape;
+    size_t bytes;
+    uint64_t shape_hash;
+    struct label label;
+    covey_memory user_memory; /* Where the user's buffer is, or NO_MEMORY. */
+    bool mirrors_user_memory; /* A copy of another rank's value that is in the user's memory. */
+    _Atomic(enum pinning) pinning; /* Of the host replica. */
+    struct list away;
+    struct chain request; /* In the inbox of a GPU that is asked to copy it to the host. */
+    struct gpu_replica gpus[];
+};
+
+/* Where a new data's first value is. */
+struct origin {
+    void *ptr; /* NULL for zeros in Covey's memory. */
+    size_t stride;
+    covey_memory memory;
+};
+
+/* The most that a data and its drop take from the node's pool. */
+size_t data_footprint(const struct node *node);
+
+/* Under the submission lock. It has no value, so its first use must write. NULL without memory. */
+struct data *data_create_empty(struct node *node, struct shape shape, struct label label);
+
+/* Takes the submission lock. */
+covey_status data_create(struct node *node, struct shape shape, struct label label,
+                         const struct origin *origin, struct data **result);
+
+/* Under the submission lock, with data_footprint reserved. Frees it after its submitted uses. */
+void data_drop(struct data *data);
+
+/* Under the submission lock: a job that may take the value to a GPU is being submitted. */
+void data_note_travel(struct data *data);
+
+/* Under the submission lock. Submits jobs that leave each value in the user's memory valid there
+ * alone. False if memory ran out. */
+bool data_bring_all_home(struct node *node);
+
+/* Copy the host's replica, which is the caller's and is not empty, to and from packed bytes. */
+void data_pack(const struct data *data, void *bytes);
+void data_unpack(struct data *data, const void *bytes);
+
+static inline bool data_is_packed(const struct data *data)
+{
+    return data->host.stride == data->shape.rows || data->shape.columns == 1;
+}
+
+static inline uint32_t memory_bit(covey_memory memory)
+{
+    return (uint32_t)1 << memory;
+}
+
+static inline struct replica *data_replica(struct data *data, covey_memory memory)
+{
+    return memory == COVEY_HOST ? &data->host : &data->gpus[memory - 1].replica;
+}
+
+/* NO_MEMORY gives the shape alone. */
+static inline covey_data data_view(struct data *data, covey_memory memory)
+{
+    const struct replica *replica = memory == NO_MEMORY ? NULL : data_replica(data, memory);
+    return (covey_data){.ptr = replica ? replica->ptr : NULL,
+                        .rows = data->shape.rows,
+                        .columns = data->shape.columns,
+                        .stride = replica ? replica->stride : data->shape.rows,
+                        .element_size = data->shape.element_size};
+}
+
+/* A default wait hands the user's buffers back, and what is in them then counts as good. */
+static inline bool data_has_failed(const struct data *data)
+{
+    uint64_t epoch = atomic_load_explicit(&data->failed_epoch, memory_order_relaxed);
+    return epoch && (data->user_memory == NO_MEMORY || epoch == atomic_load(&data->node->epoch));
+}
+
+static inline void data_set_failed(struct data *data, bool failed)
+{
+    atomic_store_explicit(&data->failed_epoch, failed ? atomic_load(&data->node->epoch) : 0,
+                          memory_order_relaxed);
+}
+
+#endif

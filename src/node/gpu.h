@@ -1,0 +1,37 @@
+/* GPU workers. Each has one thread, which alone issues work to its device and frees its buffers;
+ * other threads post to it. */
+#ifndef COVEY_NODE_GPU_H
+#define COVEY_NODE_GPU_H
+
+#include "node/job.h"
+
+#include <covey/stats.h>
+
+struct gpu;
+
+static inline struct gpu *node_gpu(const struct node *node, covey_memory memory)
+{
+    return (struct gpu *)node_gpu_worker(node, memory);
+}
+
+covey_status gpu_create(struct node *node, covey_memory memory, struct worker **result);
+
+/* Returns once the thread has set the device up. It runs until the node closes. */
+covey_status gpu_start(struct gpu *gpu);
+
+/* After its thread has been joined. */
+void gpu_destroy(struct gpu *gpu);
+
+/* Hands over a task that was parked, an access to the GPU's memory, or a drop. */
+void gpu_post_job(struct gpu *gpu, struct job *job);
+
+/* Asks for the copy to the host that access_begin_copy has announced. */
+void gpu_post_copy_out(struct gpu *gpu, struct data *data);
+
+/* The predicted time of copying the data between two different memories. */
+double gpu_copy_seconds(const struct data *data, covey_memory from, covey_memory to);
+
+void gpu_add_stats(const struct gpu *gpu, covey_stats *stats);
+void gpu_write_trace(const struct gpu *gpu, struct trace_writer *writer);
+
+#endif

@@ -1,0 +1,164 @@
+/* Copies into and out of a GPU. The GPU that a copy goes to issues it, unless it goes to the host.
+ */
+#include "node/access.h"
+#include "node/gpu_state.h"
+
+static enum link_kind link_of(const struct data *data, covey_memory from, covey_memory to)
+{
+    if (from != COVEY_HOST && to != COVEY_HOST)
+        return LINK_PEER;
+    if (atomic_load_explicit(&data->pinning, memory_order_relaxed) == PINNING_PAGEABLE)
+        return LINK_PAGEABLE;
+    return to == COVEY_HOST ? LINK_OUT : LINK_IN;
+}
+
+double gpu_copy_seconds(const struct data *data, covey_memory from, covey_memory to)
+{
+    const struct gpu *gpu = node_gpu(data->node, to == COVEY_HOST ? from : to);
+    return link_predict(gpu->links, link_of(data, from, to), data->bytes);
+}
+
+static void learn_pinning(const struct gpu *gpu, struct data *data)
+{
+    if (atomic_load_explicit(&data->pinning, memory_order_relaxed) == PINNING_UNKNOWN)
+        data->pinning = gpu->driver->is_pinned(data->host.ptr) ? PINNING_PINNED : PINNING_PAGEABLE;
+}
+
+static struct device_copy describe(struct data *data, covey_memory from, covey_memory to)
+{
+    const struct replica *source = data_replica(data, from);
+    const struct replica *target = data_replica(data, to);
+    struct shape shape = data->shape;
+    bool is_packed = source->stride == shape.rows && target->stride == shape.rows;
+    return (struct device_copy){.to = target->ptr,
+                                .from = source->ptr,
+                                .to_pitch = target->stride * shape.element_size,
+                                .from_pitch = source->stride * shape.element_size,
+                                .width = is_packed ? data->bytes : shape.rows * shape.element_size,
+                                .height = is_packed ? 1 : shape.columns};
+}
+
+static void fail_copy(const struct gpu *gpu, struct data *data, covey_memory to)
+{
+    struct node *node = data->node;
+    set_error("copying %s %s GPU %d failed on rank %d: %s", label_describe(data->label).text,
+              to == COVEY_HOST ? "from" : "to", gpu_memory(gpu) - 1, node->config.rank,
+              covey_error());
+    failure_record(&node->failures, COVEY_ERROR_DEVICE, false, counter_read(&node->submitted));
+    data_set_failed(data, true);
+}
+
+static void issue(struct gpu *gpu, struct data *data, covey_memory from, covey_memory to)
+{
+    struct gpu_replica *own = gpu_replica(gpu, data);
+    unsigned mode = to == COVEY_HOST ? COVEY_MODE_READ : COVEY_MODE_WRITE;
+    int stream = to == COVEY_HOST ? STREAM_OUT : STREAM_IN;
+    struct hazards hazards = {0};
+    hazards_add(&hazards, own, mode);
+    learn_pinning(gpu, data);
+    const struct link *link = &gpu->links[link_of(data, from, to)];
+    struct operation *operation =
+        operation_begin(gpu, stream, &hazards, link_wants_sample(link, data->bytes, gpu->serial));
+    if (!operation) {
+        fail_copy(gpu, data, to);
+        access_end_copy(data, from, to);
+        return;
+    }
+    struct device_copy copy = describe(data, from, to);
+    if (gpu->driver->copy(gpu->streams[stream].handle, &copy))
+        fail_copy(gpu, data, to);
+    operation->data = data;
+    operation->from = from;
+    operation->to = to;
+    operation_touch(operation, own, mode);
+    operation_end(gpu, operation);
+    counter_add(to == COVEY_HOST     ? &gpu->bytes_out
+                : from == COVEY_HOST ? &gpu->bytes_in
+                                     : &gpu->bytes_from_peers,
+                data->bytes);
+}
+
+void gpu_complete_copy(struct gpu *gpu, const struct operation *operation, bool failed)
+{
+    struct data *data = operation->data;
+    if (failed)
+        fail_copy(gpu, data, operation->to);
+    else if (operation->is_sample)
+        link_record(&gpu->links[link_of(data, operation->from, operation->to)], data->bytes,
+                    gpu->driver->elapsed(operation->start, operation->end));
+    access_end_copy(data, operation->from, operation->to);
+}
+
+/* Under the data's lock. Another GPU comes before the host, whose link every copy competes for. */
+static covey_memory settled_source(struct data *data)
+{
+    for (covey_memory memory = data->node->gpu_count; memory >= COVEY_HOST; memory--)
+        if ((data->valid & memory_bit(memory)) && data_replica(data, memory)->writes == 0)
+            return memory;
+    return NO_MEMORY;
+}
+
+bool gpu_fetch(struct gpu *gpu, const struct use *use, struct job *waiter)
+{
+    struct data *data = use->data;
+    covey_memory memory = gpu_memory(gpu);
+    covey_memory source = NO_MEMORY;
+    spin_lock(&data->lock);
+    bool lacks = access_lacks(data, memory, use->mode);
+    bool overwrites = lacks || (use->mode & COVEY_MODE_WRITE);
+    bool is_ready = !overwrites || gpu_replica(gpu, data)->loans == 0;
+    if (is_ready && lacks) {
+        source = settled_source(data);
+        is_ready = source != NO_MEMORY;
+    }
+    if (source != NO_MEMORY)
+        access_begin_copy(data, source, memory);
+    if (!is_ready && waiter)
+        fifo_push(&data->waiters, &waiter->link);
+    spin_unlock(&data->lock);
+    if (source != NO_MEMORY)
+        issue(gpu, data, source, memory);
+    return is_ready;
+}
+
+void gpu_copy_out(struct gpu *gpu, struct data *data)
+{
+    issue(gpu, data, gpu_memory(gpu), COVEY_HOST);
+}
+
+/* A copy to pageable memory returns only when it is over, so it must not also wait for a kernel. */
+static bool would_block(const struct gpu *gpu, struct data *data)
+{
+    learn_pinning(gpu, data);
+    return link_of(data, gpu_memory(gpu), COVEY_HOST) == LINK_PAGEABLE &&
+           gpu_replica(gpu, data)->replica.writes > 0;
+}
+
+static bool issue_requests(struct gpu *gpu, struct fifo requests)
+{
+    bool has_issued = false;
+    while (requests.first) {
+        struct data *data = CONTAINER(fifo_pop(&requests), struct data, request);
+        if (would_block(gpu, data)) {
+            fifo_push(&gpu->late_copies, &data->request);
+        } else {
+            gpu_copy_out(gpu, data);
+            has_issued = true;
+        }
+    }
+    return has_issued;
+}
+
+bool gpu_issue_copies_out(struct gpu *gpu)
+{
+    struct fifo late = gpu->late_copies;
+    gpu->late_copies = (struct fifo){0};
+    bool has_issued = issue_requests(gpu, late);
+    return issue_requests(gpu, inbox_take(&gpu->posted_copies)) || has_issued;
+}
+
+void gpu_post_copy_out(struct gpu *gpu, struct data *data)
+{
+    inbox_post(&gpu->posted_copies, &data->request);
+    worker_wake(&gpu->worker);
+}

@@ -1,0 +1,198 @@
+/* Takes one job through a GPU. A task lets its dependants go as soon as it is launched, so that
+ * those on the same GPU chain on the device with no trip to the host. */
+#include "base/clock.h"
+#include "node/access.h"
+#include "node/gpu_state.h"
+#include "node/task.h"
+
+#include <math.h>
+
+/* Every copy starts before the job waits for any. */
+static enum attempt gather(struct gpu *gpu, struct job *job)
+{
+    enum attempt attempt = gpu_reserve(gpu, job);
+    if (attempt != ATTEMPT_DONE)
+        return attempt;
+    bool is_ready = true;
+    for (size_t i = 0; i < job->use_count; i++)
+        if (use_has_bytes(&job->uses[i]))
+            is_ready &= gpu_fetch(gpu, &job->uses[i], NULL);
+    for (size_t i = 0; !is_ready && i < job->use_count; i++)
+        if (use_has_bytes(&job->uses[i]) && !gpu_fetch(gpu, &job->uses[i], job))
+            return ATTEMPT_PARKED;
+    return ATTEMPT_DONE;
+}
+
+/* Right behind a kernel that it depends on, which needs no mark, or else the shortest. */
+static int choose_stream(const struct gpu *gpu, const struct hazards *hazards)
+{
+    int shortest = FIRST_COMPUTE_STREAM;
+    for (int i = FIRST_COMPUTE_STREAM; i < gpu->stream_count; i++) {
+        const struct stream *stream = &gpu->streams[i];
+        if (stream->length &&
+            CONTAINER(stream->operations.previous, struct operation, link)->serial <=
+                hazards->serials[i])
+            return i;
+        if (stream->length < gpu->streams[shortest].length)
+            shortest = i;
+    }
+    return shortest;
+}
+
+static struct operation *begin(struct gpu *gpu, const struct job *job)
+{
+    struct hazards hazards = {0};
+    for (size_t i = 0; i < job->use_count; i++)
+        if (use_has_bytes(&job->uses[i]))
+            hazards_add(&hazards, gpu_replica(gpu, job->uses[i].data), job->uses[i].mode);
+    return operation_begin(gpu, choose_stream(gpu, &hazards), &hazards,
+                           model_wants_sample(job->model, COVEY_KIND_GPU, job->work, gpu->serial));
+}
+
+static void occupy(struct gpu *gpu, const struct operation *operation, const struct use *use)
+{
+    struct data *data = use->data;
+    struct gpu_replica *own = gpu_replica(gpu, data);
+    operation_touch(operation, own, use->mode);
+    spin_lock(&data->lock);
+    if (use->mode & COVEY_MODE_WRITE) {
+        own->replica.writes++;
+        data->valid = memory_bit(gpu_memory(gpu));
+    } else {
+        own->replica.reads++;
+    }
+    spin_unlock(&data->lock);
+}
+
+static void call_kernel(struct gpu *gpu, struct operation *operation, struct invocation *invocation)
+{
+    struct job *job = operation->job;
+    struct stream *stream = &gpu->streams[operation->stream];
+    invocation->resources = &stream->resources;
+    invocation->call.stream = stream->handle;
+    int result = 0;
+    double start = operation->is_sample ? clock_now() : 0;
+    covey_status status = gpu->driver->launch(job->kernel->spec.cuda, &invocation->call, &result);
+    if (status)
+        task_fail(job, status);
+    task_note_result(job, &gpu->worker, result);
+    if (operation->is_sample && model_excuses_launch(job->model, clock_now() - start))
+        operation->is_sample = false;
+}
+
+/* False if the task failed before anything went to the device. */
+static bool start(struct gpu *gpu, struct job *job)
+{
+    struct invocation invocation;
+    if (!task_may_run(job) || !task_prepare_call(job, &gpu->worker, &invocation))
+        return false;
+    struct operation *operation = begin(gpu, job);
+    if (!operation) {
+        task_fail(job, COVEY_ERROR_DEVICE);
+        return false;
+    }
+    operation->job = job;
+    call_kernel(gpu, operation, &invocation);
+    operation_end(gpu, operation);
+    gpu->launched++;
+    /* An empty handle has no replica to wait on, yet it must order tasks. */
+    operation->has_released = true;
+    for (size_t i = 0; i < job->use_count; i++) {
+        if (use_has_bytes(&job->uses[i]))
+            occupy(gpu, operation, &job->uses[i]);
+        else if (job->uses[i].mode)
+            operation->has_released = false;
+    }
+    if (operation->has_released)
+        job_release(job);
+    return true;
+}
+
+static void resume(struct job *job)
+{
+    gpu_post_job((struct gpu *)job->node->workers[job->worker], job);
+}
+
+enum attempt gpu_launch(struct gpu *gpu, struct job *job)
+{
+    job->step = resume;
+    enum attempt attempt = task_may_run(job) ? gather(gpu, job) : ATTEMPT_DONE;
+    if (attempt == ATTEMPT_PARKED || attempt == ATTEMPT_STARVED)
+        return attempt;
+    if (attempt == ATTEMPT_FAILED)
+        task_fail(job, COVEY_ERROR_MEMORY);
+    if (!start(gpu, job)) {
+        gpu->taken--;
+        job_release(job);
+        scheduler_retire(job);
+    }
+    return ATTEMPT_DONE;
+}
+
+/* Kernels on other streams share the GPU, so the time from start to end overstates what a task
+ * costs. The time since the last kernel ended does not, unless several end together. */
+static void record_time(struct gpu *gpu, struct operation *operation)
+{
+    double span = gpu->driver->elapsed(operation->start, operation->end);
+    double gap = gpu->driver->elapsed(gpu->last_end, operation->end);
+    int streams = gpu->stream_count - FIRST_COMPUTE_STREAM;
+    if (operation->is_sample)
+        model_record(operation->job->model, COVEY_KIND_GPU, operation->job->work,
+                     fmax(fmin(span, gap), span / streams));
+    if (gap > 0) {
+        void *older = gpu->last_end;
+        gpu->last_end = operation->end;
+        operation->end = older;
+    }
+}
+
+void gpu_complete_kernel(struct gpu *gpu, struct operation *operation, bool failed)
+{
+    struct job *job = operation->job;
+    if (failed)
+        task_fail(job, COVEY_ERROR_DEVICE);
+    else if (operation->is_timed && !job->failed)
+        record_time(gpu, operation);
+    for (size_t i = 0; i < job->use_count; i++) {
+        const struct use *use = &job->uses[i];
+        if (!use_has_bytes(use))
+            continue;
+        if (failed && (use->mode & COVEY_MODE_WRITE))
+            data_set_failed(use->data, true);
+        access_end_kernel(use->data, gpu_memory(gpu), use->mode);
+    }
+    if (!operation->has_released)
+        job_release(job);
+    gpu->launched--;
+    gpu->taken--;
+    scheduler_retire(job);
+}
+
+static enum attempt hold(struct gpu *gpu, struct job *job)
+{
+    struct data *data = job->uses[0].data;
+    spin_lock(&data->lock);
+    bool is_held = access_claim(data, gpu_memory(gpu), job->uses[0].mode);
+    job->holds_gpu_replica = is_held;
+    if (is_held)
+        gpu_replica(gpu, data)->holds++;
+    else
+        fifo_push(&data->waiters, &job->link);
+    spin_unlock(&data->lock);
+    return is_held ? ATTEMPT_DONE : ATTEMPT_PARKED;
+}
+
+enum attempt gpu_serve_access(struct gpu *gpu, struct job *job)
+{
+    enum attempt attempt = gather(gpu, job);
+    if (attempt == ATTEMPT_DONE)
+        attempt = hold(gpu, job);
+    if (attempt == ATTEMPT_PARKED || attempt == ATTEMPT_STARVED)
+        return attempt;
+    if (attempt == ATTEMPT_FAILED)
+        job_fail(job, FAIL(COVEY_ERROR_MEMORY, "%s cannot go to the GPU on rank %d: %s",
+                           label_describe(job->uses[0].data->label).text, job->node->config.rank,
+                           covey_error()));
+    job->arrived(job);
+    return ATTEMPT_DONE;
+}

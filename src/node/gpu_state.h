@@ -1,0 +1,136 @@
+/* What the parts of a GPU worker share. Only its own thread uses it, unless a comment says so. */
+#ifndef COVEY_NODE_GPU_STATE_H
+#define COVEY_NODE_GPU_STATE_H
+
+#include "node/gpu.h"
+#include "node/kernel.h"
+#include "node/link.h"
+
+enum { STREAM_IN, STREAM_OUT, FIRST_COMPUTE_STREAM, MAX_STREAMS = FIRST_COMPUTE_STREAM + 32 };
+
+/* A kernel or a copy in flight. Serials rise across all streams, from 1. */
+struct operation {
+    struct list link; /* In its stream, or among the spare ones. */
+    uint64_t serial;
+    int stream;
+    bool is_timed;
+    bool is_sample; /* Its time goes to a model. */
+    bool is_broken; /* Its end could not be marked. */
+    void *untimed_end;
+    void *start;
+    void *end;
+
+    struct job *job; /* NULL for a copy. */
+    bool has_released;
+    struct data *data;
+    covey_memory from;
+    covey_memory to;
+};
+
+struct stream {
+    void *handle;
+    struct list operations;
+    int length;
+    struct resources resources;
+    struct track track;
+};
+
+/* For each stream, the serial up to which an operation must wait for it. */
+struct hazards {
+    uint64_t serials[MAX_STREAMS];
+};
+
+/* How an attempt to go on with a job ended. */
+enum attempt {
+    ATTEMPT_DONE,
+    ATTEMPT_PARKED,  /* On a data, which will post the job again. */
+    ATTEMPT_STARVED, /* Until operations end and free some memory. */
+    ATTEMPT_FAILED   /* The error message is set. */
+};
+
+struct gpu {
+    struct worker worker;
+    const struct device_driver *driver;
+
+    /* For any thread. */
+    _Alignas(CACHE_LINE) struct inbox posted_jobs;
+    struct inbox posted_copies;
+    struct link links[LINK_KINDS];
+    struct counter bytes_in;
+    struct counter bytes_out;
+    struct counter bytes_from_peers;
+
+    _Alignas(CACHE_LINE) struct stream streams[MAX_STREAMS];
+    int stream_count;
+    uint64_t serial;
+    int in_flight;
+    struct list spare_operations;
+    void *last_end; /* Of the latest timed kernel that was seen to end. */
+    void *anchor;   /* A timed mark, and its time on the host's clock. */
+    double anchor_time;
+
+    struct arena arena;
+    struct list ages; /* The replicas in the arena, least recently used first. */
+    uint64_t reservation;
+
+    struct fifo accesses;
+    struct fifo late_copies; /* Out to pageable memory, once their source has been written. */
+    struct chain *ahead;     /* Popped tasks that are not launched, most urgent first. */
+    int ahead_count;
+    int taken;    /* Tasks popped and not retired. */
+    int launched; /* Those of them that are on the device. */
+    bool is_starved;
+
+    struct bell started;
+    struct failure_log start_failure;
+};
+
+static inline covey_memory gpu_memory(const struct gpu *gpu)
+{
+    return gpu->worker.view.memory;
+}
+
+static inline struct gpu_replica *gpu_replica(const struct gpu *gpu, struct data *data)
+{
+    return &data->gpus[gpu_memory(gpu) - 1];
+}
+
+/* gpu_feed.c: until the node closes. */
+void gpu_work(struct gpu *gpu);
+
+/* gpu_stream.c */
+covey_status gpu_streams_open(struct gpu *gpu);
+void gpu_streams_close(struct gpu *gpu);
+void hazards_add(struct hazards *hazards, const struct gpu_replica *replica, unsigned mode);
+/* Makes the stream wait for the hazards. NULL, with the error message set, on failure. */
+struct operation *operation_begin(struct gpu *gpu, int stream, const struct hazards *hazards,
+                                  bool is_sample);
+void operation_touch(const struct operation *operation, struct gpu_replica *replica, unsigned mode);
+void operation_end(struct gpu *gpu, struct operation *operation);
+/* Completes the operations that have ended. Returns whether there were any. */
+bool gpu_streams_poll(struct gpu *gpu);
+
+/* gpu_memory.c */
+void gpu_memory_open(struct gpu *gpu);
+/* Gives all the job's data a buffer. It never parks. */
+enum attempt gpu_reserve(struct gpu *gpu, const struct job *job);
+/* Gives one data a buffer if that evicts nothing. */
+bool gpu_reserve_spare(struct gpu *gpu, struct data *data);
+/* Frees the data's buffer, unless it is busy. */
+void gpu_discard(struct gpu *gpu, struct data *data);
+
+/* gpu_copy.c */
+/* Whether the stream's order is now all that the use must wait for. If not, parks any `waiter`. */
+bool gpu_fetch(struct gpu *gpu, const struct use *use, struct job *waiter);
+/* After access_begin_copy. */
+void gpu_copy_out(struct gpu *gpu, struct data *data);
+bool gpu_issue_copies_out(struct gpu *gpu);
+void gpu_complete_copy(struct gpu *gpu, const struct operation *operation, bool failed);
+
+/* gpu_launch.c */
+/* These never return ATTEMPT_FAILED: a job that fails is done. */
+enum attempt gpu_launch(struct gpu *gpu, struct job *job);
+enum attempt gpu_serve_access(struct gpu *gpu, struct job *job);
+void gpu_complete_kernel(struct gpu *gpu, struct operation *operation, bool failed);
+
+#endif

@@ -1,0 +1,177 @@
+/* Each data grants its uses in submission order: many readers together, or one writer. */
+#include "node/job.h"
+
+_Static_assert(sizeof(struct use) % _Alignof(max_align_t) == 0, "payloads must stay aligned");
+
+struct job *job_create(struct node *node, enum job_kind kind, job_step *step, size_t use_count,
+                       size_t payload_size)
+{
+    struct job *job = pool_take(&node->pool, job_size(use_count, payload_size));
+    if (!job)
+        return NULL;
+    *job = (struct job){.step = step,
+                        .missing = 1,
+                        .node = node,
+                        .use_count = use_count,
+                        .payload_size = payload_size,
+                        .kind = kind};
+    return job;
+}
+
+void job_add_condition(struct job *job)
+{
+    atomic_fetch_add_explicit(&job->missing, 1, memory_order_relaxed);
+}
+
+static void satisfy(struct job *job, size_t count)
+{
+    /* Whoever finds only its own share missing is the last, and need not write. */
+    if (atomic_load_explicit(&job->missing, memory_order_acquire) == count ||
+        atomic_fetch_sub_explicit(&job->missing, count, memory_order_acq_rel) == count)
+        job_wake(job);
+}
+
+void job_satisfy(struct job *job)
+{
+    satisfy(job, 1);
+}
+
+/* Under the data's lock. */
+static bool grant(struct data *data, unsigned mode)
+{
+    if (data->has_writer)
+        return false;
+    if (mode == COVEY_MODE_READ)
+        data->readers++;
+    else if (data->readers == 0)
+        data->has_writer = true;
+    else
+        return false;
+    return true;
+}
+
+/* Whether it was granted at once. */
+static bool enqueue(struct use *use)
+{
+    struct data *data = use->data;
+    spin_lock(&data->lock);
+    bool granted = !data->queue.first && grant(data, use->mode);
+    if (!granted)
+        fifo_push(&data->queue, &use->link);
+    spin_unlock(&data->lock);
+    return granted;
+}
+
+void job_submit(struct job *job)
+{
+    struct node *node = job->node;
+    job->view.order = counter_add(&node->submitted, 1);
+    if (atomic_fetch_add(&node->pending, 1) == 0)
+        seat_notice_work(node);
+    size_t missing = atomic_load_explicit(&job->missing, memory_order_relaxed);
+    atomic_store_explicit(&job->missing, missing + job->use_count, memory_order_relaxed);
+    size_t met = 1;
+    for (size_t i = 0; i < job->use_count; i++) {
+        struct use *use = &job->uses[i];
+        use->job = job;
+        met += !use->mode || enqueue(use);
+    }
+    satisfy(job, met);
+}
+
+void job_wake(struct job *job)
+{
+    static _Thread_local struct fifo *deferred;
+    /* A task's step only queues it. */
+    if (job->kind == JOB_TASK && !job->failed) {
+        job->step(job);
+    } else if (deferred) {
+        fifo_push(deferred, &job->link);
+    } else {
+        struct fifo later = {0};
+        deferred = &later;
+        for (; job; job = job_of_link(fifo_pop(&later)))
+            job->step(job);
+        deferred = NULL;
+    }
+}
+
+void job_wake_all(struct fifo jobs)
+{
+    while (jobs.first)
+        job_wake(job_of_link(fifo_pop(&jobs)));
+}
+
+void job_fail(struct job *job, covey_status status)
+{
+    job->failed = true;
+    failure_record(&job->node->failures, status, false, job->view.order);
+}
+
+struct data *job_failed_input(const struct job *job)
+{
+    for (size_t i = 0; i < job->use_count; i++)
+        if ((job->uses[i].mode & COVEY_MODE_READ) && data_has_failed(job->uses[i].data))
+            return job->uses[i].data;
+    return NULL;
+}
+
+size_t job_pool_bytes(const struct job *job, covey_memory memory)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < job->use_count; i++)
+        if (job->uses[i].mode && job->uses[i].data->user_memory != memory)
+            bytes += arena_footprint(job->uses[i].data->bytes);
+    return bytes;
+}
+
+void job_notify_watcher(struct job *job)
+{
+    struct watcher *watcher = job->watcher;
+    job->watcher = NULL;
+    if (watcher)
+        watcher->notify(watcher);
+}
+
+static void release(const struct use *use)
+{
+    struct data *data = use->data;
+    struct fifo granted = {0};
+    spin_lock(&data->lock);
+    if (use->mode == COVEY_MODE_READ)
+        data->readers--;
+    else
+        data->has_writer = false;
+    while (data->queue.first && grant(data, CONTAINER(data->queue.first, struct use, link)->mode))
+        fifo_push(&granted, fifo_pop(&data->queue));
+    spin_unlock(&data->lock);
+    while (granted.first)
+        satisfy(CONTAINER(fifo_pop(&granted), struct use, link)->job, 1);
+}
+
+void job_release(struct job *job)
+{
+    for (size_t i = 0; i < job->use_count; i++) {
+        const struct use *use = &job->uses[i];
+        if (use->mode == COVEY_MODE_WRITE || (use->mode == COVEY_MODE_UPDATE && job->failed))
+            data_set_failed(use->data, job->failed);
+        if (use->mode)
+            release(use);
+    }
+}
+
+void job_retire(struct job *job)
+{
+    struct node *node = job->node;
+    job_notify_watcher(job);
+    pool_give(&node->pool, job, job_size(job->use_count, job->payload_size));
+    size_t pending = atomic_fetch_sub(&node->pending, 1) - 1;
+    if (pending == 0 || pending == seat_window_mark(node))
+        seat_wake_callers(node);
+}
+
+void job_finish(struct job *job)
+{
+    job_release(job);
+    job_retire(job);
+}

@@ -1,0 +1,120 @@
+/* Jobs and the dependencies between them. A job is a task, or a step that the runtime takes in
+ * submission order: reaching a value from outside the workers, or dropping one. */
+#ifndef COVEY_NODE_JOB_H
+#define COVEY_NODE_JOB_H
+
+#include "node/data.h"
+
+#include <covey/policy.h>
+
+struct job;
+
+typedef void job_step(struct job *job);
+
+enum job_kind { JOB_TASK, JOB_ACCESS, JOB_DROP };
+
+/* One job's claim on one data. */
+struct use {
+    struct chain link; /* In the data's queue, until it is granted. */
+    struct job *job;
+    struct data *data;
+    unsigned mode; /* A covey_mode, or 0 where an earlier use of the job has the same data. */
+};
+
+/* Told once that a job no longer needs its inputs. */
+struct watcher {
+    void (*notify)(struct watcher *watcher);
+};
+
+struct job {
+    covey_job view;
+    struct chain link; /* In whichever one queue the job waits in. */
+    job_step *step;    /* What to do once its uses are granted, and whenever it is woken. */
+    atomic_size_t missing;
+    struct node *node;
+    struct watcher *watcher;
+    size_t use_count;
+    size_t payload_size;
+    size_t prefetched; /* How many of its uses a GPU has looked ahead at. */
+    enum job_kind kind;
+    bool failed;
+    union {
+        struct {
+            covey_kernel *kernel;
+            struct model *model;
+            double work;
+            uint32_t memories; /* Where it can run. */
+            int worker;        /* Which one popped it. */
+        };
+        struct {
+            job_step *arrived; /* Called once the value of uses[0] is in `memory`. */
+            covey_memory memory;
+            bool holds_gpu_replica;
+        };
+    };
+    _Alignas(max_align_t) struct use uses[]; /* Followed by the payload. */
+};
+
+/* Whether there is anything to copy or to keep coherent for it. */
+static inline bool use_has_bytes(const struct use *use)
+{
+    return use->mode && use->data->bytes;
+}
+
+static inline size_t job_size(size_t use_count, size_t payload_size)
+{
+    return sizeof(struct job) + use_count * sizeof(struct use) + payload_size;
+}
+
+static inline void *job_payload(struct job *job)
+{
+    return &job->uses[job->use_count];
+}
+
+static inline const struct job *job_of(const covey_job *view)
+{
+    return (const struct job *)view;
+}
+
+static inline struct job *job_of_link(struct chain *link)
+{
+    return link ? CONTAINER(link, struct job, link) : NULL;
+}
+
+/* Under the submission lock. The caller fills in the uses' data and modes. NULL without memory. */
+struct job *job_create(struct node *node, enum job_kind kind, job_step *step, size_t use_count,
+                       size_t payload_size);
+
+/* Before submission: the job will also wait for one call of job_satisfy. */
+void job_add_condition(struct job *job);
+void job_satisfy(struct job *job);
+
+/* Under the submission lock. The job may have finished by the time this returns. */
+void job_submit(struct job *job);
+
+/* Takes the job's step: now, or after the step that this thread is in, so that none recurses. */
+void job_wake(struct job *job);
+void job_wake_all(struct fifo jobs);
+
+/* Records the thread's error message for the next wait. What the job writes will count as failed.
+ */
+void job_fail(struct job *job, covey_status status);
+
+/* The first value that the job reads whose maker failed, or NULL. */
+struct data *job_failed_input(const struct job *job);
+
+/* What the job's data takes from a GPU's pool. */
+size_t job_pool_bytes(const struct job *job, covey_memory memory);
+
+void job_notify_watcher(struct job *job);
+
+/* Lets later jobs have the data. */
+void job_release(struct job *job);
+
+/* Frees a job that has been released. */
+void job_retire(struct job *job);
+
+/* Both of the above. */
+void job_finish(struct job *job);
+
+#endif

@@ -1,0 +1,99 @@
+/* One rank's workers and memories, and the state that its jobs share. docs/architecture.md says
+ * which thread owns what. */
+#ifndef COVEY_NODE_NODE_H
+#define COVEY_NODE_NODE_H
+
+#include "base/bell.h"
+#include "base/counter.h"
+#include "base/map.h"
+#include "base/settings.h"
+#include "node/failure.h"
+#include "node/host_memory.h"
+#include "node/placement.h"
+#include "node/scheduler.h"
+#include "node/seat.h"
+#include "node/worker.h"
+
+enum traffic {
+    TRAFFIC_NONE,
+    TRAFFIC_EXPECTED, /* Only polling will notice it. */
+    TRAFFIC_MOVING    /* Polling is what moves it. */
+};
+
+/* How the node's threads lend their time to whatever connects the ranks. */
+struct network {
+    enum traffic (*progress)(void *context); /* NULL on a single rank. */
+    void *context;
+    bool any_thread; /* Otherwise only the thread that opened the runtime may call it. */
+};
+
+struct node_config {
+    int rank;
+    const struct settings *settings;
+    hwloc_topology_t topology;
+    const struct placement *placement;
+    const struct device_driver *driver;
+    const struct device_identity *identities; /* By ordinal. */
+    const covey_policy *policy;
+    struct network network;
+    bool is_traced;
+};
+
+struct node {
+    /* Fixed once open. */
+    struct node_config config;
+    struct covey_scheduler scheduler;
+    struct worker **workers; /* The CPUs', then the GPUs'. */
+    int cpu_count;
+    int gpu_count;
+    bool may_spin; /* No two busy threads share a core. */
+
+    /* Read often, written seldom. */
+    atomic_bool is_closing;
+    atomic_int sleepers;
+    atomic_int holds;
+    _Atomic uint64_t epoch;          /* From 1; rises at each default wait. */
+    _Atomic(struct worker *) poller; /* The one idle worker that watches the network. */
+    struct inbox resumed;            /* Popped CPU tasks whose data has reached the host. */
+    struct seat seat;
+
+    _Alignas(CACHE_LINE) atomic_size_t pending; /* Jobs submitted and not finished. */
+
+    /* Under the submission lock. */
+    _Alignas(CACHE_LINE) struct spinlock submission;
+    struct counter submitted;
+    struct list away;   /* Data in the user's memory that a GPU may have a copy of. */
+    struct map kernels; /* By the hash of their name. */
+    struct scratch scratch;
+    struct pool pool;
+
+    struct host_memory host_memory;
+    struct failure_log failures;
+};
+
+/* Starts the workers. `config`'s pointers outlive the node. After a failure, call node_close. */
+covey_status node_open(struct node *node, const struct node_config *config);
+
+/* Stops the threads, once no job is pending. What they recorded can still be read. */
+void node_stop(struct node *node);
+
+/* Accepts a zeroed node. */
+void node_close(struct node *node);
+
+void node_write_trace(const struct node *node, struct trace_writer *writer);
+
+/* The worker of a GPU's memory. */
+static inline struct worker *node_gpu_worker(const struct node *node, covey_memory memory)
+{
+    return node->workers[node->cpu_count + memory - 1];
+}
+
+static inline bool node_is_window_full(const struct node *node)
+{
+    return atomic_load_explicit(&node->pending, memory_order_relaxed) >= node->seat.window;
+}
+
+/* Checks a memory that the user named. */
+covey_status node_check_memory(const struct node *node, covey_memory memory, const char *field);
+
+#endif

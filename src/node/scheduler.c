@@ -1,0 +1,118 @@
+/* The node's side of the policy interface. */
+#include "node/scheduler.h"
+#include "base/clock.h"
+#include "node/access.h"
+#include "node/gpu.h"
+#include "node/model.h"
+
+covey_status scheduler_open(covey_scheduler *scheduler, struct node *node)
+{
+    const covey_policy *policy = node->config.policy;
+    scheduler->node = node;
+    covey_status status = policy->open(scheduler, &scheduler->state);
+    if (status)
+        return FAIL(status, "policy \"%s\" cannot start: %s", policy->name,
+                    covey_status_text(status));
+    scheduler->policy = policy;
+    return COVEY_OK;
+}
+
+void scheduler_close(covey_scheduler *scheduler)
+{
+    if (scheduler->policy)
+        scheduler->policy->close(scheduler->state);
+}
+
+void scheduler_push(struct job *job)
+{
+    /* Once pushed, the job may be run and freed at any moment. */
+    struct node *node = job->node;
+    uint32_t memories = job->memories;
+    struct worker *self = this_worker && this_worker->node == node ? this_worker : NULL;
+    int chosen = node->scheduler.policy->push(node->scheduler.state, &job->view,
+                                              self ? self->index : COVEY_NO_WORKER);
+    if (chosen == COVEY_NO_WORKER) {
+        for (covey_memory memory = 0; memory <= node->gpu_count; memory++)
+            if (memories & memory_bit(memory))
+                worker_wake_near(memory ? node_gpu_worker(node, memory) : node->workers[0]);
+    } else if (self && self->will_pop && node->workers[chosen]->view.memory == self->view.memory) {
+        self->will_pop = false;
+    } else {
+        worker_wake_near(node->workers[chosen]);
+    }
+}
+
+struct job *scheduler_pop(struct worker *worker)
+{
+    const covey_scheduler *scheduler = &worker->node->scheduler;
+    struct job *job = (struct job *)scheduler->policy->pop(scheduler->state, worker->index);
+    if (job)
+        job->worker = worker->index;
+    return job;
+}
+
+void scheduler_retire(struct job *job)
+{
+    const covey_scheduler *scheduler = &job->node->scheduler;
+    if (scheduler->policy->done)
+        scheduler->policy->done(scheduler->state, &job->view, job->worker);
+    job_retire(job);
+}
+
+int covey_scheduler_worker_count(const covey_scheduler *scheduler)
+{
+    return scheduler->node->cpu_count + scheduler->node->gpu_count;
+}
+
+const covey_worker *covey_scheduler_worker(const covey_scheduler *scheduler, int worker)
+{
+    bool exists = worker >= 0 && worker < covey_scheduler_worker_count(scheduler);
+    return exists ? &scheduler->node->workers[worker]->view : NULL;
+}
+
+void covey_scheduler_push(covey_scheduler *scheduler, covey_job *job)
+{
+    (void)scheduler;
+    scheduler_push((struct job *)job);
+}
+
+double covey_scheduler_now(const covey_scheduler *scheduler)
+{
+    (void)scheduler;
+    return clock_now();
+}
+
+static const covey_worker *worker_of(const covey_job *job, int worker)
+{
+    return &job_of(job)->node->workers[worker]->view;
+}
+
+bool covey_job_can_run(const covey_job *job, int worker)
+{
+    return job_of(job)->memories & memory_bit(worker_of(job, worker)->memory);
+}
+
+double covey_job_seconds(const covey_job *job, int worker)
+{
+    return model_predict(job_of(job)->model, worker_of(job, worker)->kind, job_of(job)->work);
+}
+
+static double transfer_seconds(const struct use *use, covey_memory to)
+{
+    struct data *data = use->data;
+    spin_lock(&data->lock);
+    covey_memory from = access_lacks(data, to, use->mode) ? __builtin_ctz(data->valid) : NO_MEMORY;
+    unsigned sharers = data->readers ? data->readers : 1;
+    spin_unlock(&data->lock);
+    return from == NO_MEMORY ? 0 : gpu_copy_seconds(data, from, to) / sharers;
+}
+
+double covey_job_transfer_seconds(const covey_job *job, int worker)
+{
+    const struct job *task = job_of(job);
+    double seconds = 0;
+    for (size_t i = 0; task->node->gpu_count && i < task->use_count; i++)
+        if (use_has_bytes(&task->uses[i]))
+            seconds += transfer_seconds(&task->uses[i], worker_of(job, worker)->memory);
+    return seconds;
+}

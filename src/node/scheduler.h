@@ -1,0 +1,29 @@
+/* Hands ready tasks to the policy and wakes workers for them. */
+#ifndef COVEY_NODE_SCHEDULER_H
+#define COVEY_NODE_SCHEDULER_H
+
+#include <covey/policy.h>
+
+struct job;
+struct node;
+struct worker;
+
+struct covey_scheduler {
+    struct node *node;
+    const covey_policy *policy; /* NULL until it is open. */
+    void *state;
+};
+
+covey_status scheduler_open(covey_scheduler *scheduler, struct node *node);
+void scheduler_close(covey_scheduler *scheduler);
+
+/* The step of a task whose uses are granted. */
+void scheduler_push(struct job *job);
+
+/* NULL if the policy has nothing for this worker. */
+struct job *scheduler_pop(struct worker *worker);
+
+/* A popped task has ended: tells the policy, and frees the task, which has been released. */
+void scheduler_retire(struct job *job);
+
+#endif

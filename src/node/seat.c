@@ -1,0 +1,221 @@
+/* The three kinds of thread around the seat: callers, the stand-in, and the ticker, which calls
+ * the stand-in and moves messages while every worker is in a long kernel. */
+#include "node/seat.h"
+#include "node/cpu.h"
+
+#include <math.h>
+
+/* In seconds. Each tick interrupts a worker, so they slow down while they find nothing to do. */
+static const double TICK = 1e-3;
+static const double SHORTEST_TICK = 1e-4;
+static const double LONGEST_TICK = 8e-3;
+
+/* Staying up this long spares a busy program a wake-up after each of its waits. */
+enum { IDLE_TICKS_BEFORE_PARKING = 50 };
+
+void seat_offer_work(struct node *node)
+{
+    if (!atomic_load(&node->seat.has_work))
+        atomic_store(&node->seat.has_work, true);
+}
+
+static bool take_seat(struct seat *seat)
+{
+    return !atomic_load(&seat->is_taken) && !atomic_exchange(&seat->is_taken, true);
+}
+
+static void leave_seat(struct seat *seat)
+{
+    atomic_store(&seat->is_taken, false);
+    if (atomic_load(&seat->standing) > 0)
+        bell_ring(&seat->lobby);
+}
+
+/* Returns true with the seat taken, or false once the wait is over. */
+static bool queue_for_seat(struct node *node, const struct shift *shift)
+{
+    struct seat *seat = &node->seat;
+    const struct network *network = &node->config.network;
+    bool is_seated = false;
+    atomic_fetch_add(&seat->standing, 1);
+    for (;;) {
+        unsigned rings = bell_rings(&seat->lobby);
+        if (shift->is_over(shift->context))
+            break;
+        is_seated = take_seat(seat);
+        if (is_seated)
+            break;
+        bool polls = shift->moves_messages && network->progress(network->context) != TRAFFIC_NONE;
+        bell_wait(&seat->lobby, rings, polls ? SHORTEST_TICK : FOREVER);
+    }
+    atomic_fetch_sub(&seat->standing, 1);
+    return is_seated;
+}
+
+void seat_wait(struct node *node, bool is_opener, bool (*is_over)(void *context), void *context)
+{
+    const struct network *network = &node->config.network;
+    struct shift shift = {.is_over = is_over,
+                          .context = context,
+                          .moves_messages = network->progress && (network->any_thread || is_opener),
+                          .always_polls = is_opener};
+    if (is_over(context))
+        return;
+    atomic_fetch_add(&node->seat.callers, 1);
+    if (take_seat(&node->seat) || queue_for_seat(node, &shift)) {
+        cpu_work(node->workers[0], &shift);
+        leave_seat(&node->seat);
+        /* It may have made a task ready that it meant to run itself. */
+        if (atomic_load(&node->pending) > 0)
+            worker_wake_near(node->workers[0]);
+    }
+    atomic_fetch_sub(&node->seat.callers, 1);
+}
+
+void seat_wake_callers(struct node *node)
+{
+    if (atomic_load(&node->seat.callers) == 0)
+        return;
+    worker_wake(node->workers[0]);
+    if (atomic_load(&node->seat.standing) > 0)
+        bell_ring(&node->seat.lobby);
+}
+
+static bool is_drained(void *node)
+{
+    return atomic_load(&((struct node *)node)->pending) == 0;
+}
+
+void seat_drain(struct node *node)
+{
+    seat_wait(node, true, is_drained, node);
+}
+
+size_t seat_window_mark(const struct node *node)
+{
+    return node->seat.window / 2;
+}
+
+/* The pending jobs may all be waiting for a handle that the program holds. */
+static bool has_room(void *context)
+{
+    struct node *node = context;
+    return atomic_load(&node->pending) <= seat_window_mark(node) || atomic_load(&node->holds) > 0;
+}
+
+void seat_make_room(struct node *node, bool is_opener)
+{
+    if (!this_worker)
+        seat_wait(node, is_opener, has_room, node);
+}
+
+static bool caller_is_back(void *node)
+{
+    return atomic_load(&((struct node *)node)->seat.standing) > 0;
+}
+
+static void stand_in(struct node *node)
+{
+    struct seat *seat = &node->seat;
+    if (!take_seat(seat))
+        return;
+    atomic_store(&seat->has_work, false);
+    cpu_work(node->workers[0], &(struct shift){.is_over = caller_is_back,
+                                               .context = node,
+                                               .moves_messages = node->config.network.any_thread,
+                                               .ends_when_idle = true});
+    /* The caller's wait may end before it takes the seat. */
+    if (caller_is_back(node))
+        worker_wake_near(node->workers[0]);
+    leave_seat(seat);
+}
+
+static void *stand_in_main(void *argument)
+{
+    struct node *node = argument;
+    struct seat *seat = &node->seat;
+    for (;;) {
+        unsigned rings = bell_rings(&seat->stand_in_bell);
+        if (atomic_load(&node->is_closing))
+            return NULL;
+        if (atomic_exchange(&seat->stand_in_is_called, false))
+            stand_in(node);
+        else
+            bell_wait(&seat->stand_in_bell, rings, FOREVER);
+    }
+}
+
+void seat_notice_work(struct node *node)
+{
+    struct seat *seat = &node->seat;
+    if (atomic_load(&seat->ticker_is_parked) && atomic_exchange(&seat->ticker_is_parked, false))
+        bell_ring(&seat->ticker_bell);
+}
+
+struct ticker {
+    uint64_t submitted;
+    int idle_ticks;
+    double interval;
+};
+
+static void tick(struct node *node, struct ticker *ticker)
+{
+    struct seat *seat = &node->seat;
+    const struct network *network = &node->config.network;
+    bool is_pending = atomic_load(&node->pending) > 0;
+    enum traffic traffic = network->any_thread ? network->progress(network->context) : TRAFFIC_NONE;
+    uint64_t submitted = counter_read(&node->submitted);
+    bool is_away = submitted == ticker->submitted;
+    bool is_vacant = !atomic_load(&seat->is_taken);
+    if (is_pending && is_away && is_vacant && atomic_load(&seat->has_work)) {
+        atomic_store(&seat->stand_in_is_called, true);
+        bell_ring(&seat->stand_in_bell);
+    }
+    ticker->submitted = submitted;
+    ticker->idle_ticks = is_pending || !is_away || traffic ? 0 : ticker->idle_ticks + 1;
+    if (traffic == TRAFFIC_MOVING && !atomic_load(&node->poller))
+        ticker->interval = SHORTEST_TICK;
+    else
+        ticker->interval = fmin(2 * ticker->interval, is_vacant ? TICK : LONGEST_TICK);
+}
+
+static void *ticker_main(void *argument)
+{
+    struct node *node = argument;
+    struct seat *seat = &node->seat;
+    struct ticker ticker = {.interval = TICK};
+    for (;;) {
+        unsigned rings = bell_rings(&seat->ticker_bell);
+        if (atomic_load(&node->is_closing))
+            return NULL;
+        if (ticker.idle_ticks < IDLE_TICKS_BEFORE_PARKING) {
+            bell_wait(&seat->ticker_bell, rings, ticker.interval);
+            tick(node, &ticker);
+            continue;
+        }
+        atomic_store(&seat->ticker_is_parked, true);
+        if (is_drained(node) && counter_read(&node->submitted) == ticker.submitted)
+            bell_wait(&seat->ticker_bell, rings, FOREVER);
+        atomic_store(&seat->ticker_is_parked, false);
+        ticker.idle_ticks = 0;
+    }
+}
+
+covey_status seat_open(struct node *node)
+{
+    struct seat *seat = &node->seat;
+    seat->window = (size_t)node->config.settings->node.window;
+    covey_status status = thread_start(&seat->stand_in, node, node->workers[0]->core,
+                                       "covey-stand-in", stand_in_main, node);
+    return status ? status
+                  : thread_start(&seat->ticker, node, NO_CORE, "covey-ticker", ticker_main, node);
+}
+
+void seat_close(struct node *node)
+{
+    struct seat *seat = &node->seat;
+    bell_ring(&seat->stand_in_bell);
+    bell_ring(&seat->ticker_bell);
+    thread_join(&seat->stand_in);
+    thread_join(&seat->ticker);
+}

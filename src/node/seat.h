@@ -1,0 +1,51 @@
+/* CPU worker 0 is a seat. A thread of the program takes it while it waits in Covey, so that a core
+ * never has two busy threads; a stand-in takes it once the program has been away for a tick. */
+#ifndef COVEY_NODE_SEAT_H
+#define COVEY_NODE_SEAT_H
+
+#include "base/bell.h"
+#include "node/thread.h"
+
+struct seat {
+    atomic_bool is_taken;
+    atomic_bool has_work; /* A task was pushed that no sleeping worker was woken for. */
+    atomic_int callers;   /* The program's threads that are waiting. */
+    atomic_int standing;  /* Those of them that do not have the seat. */
+    struct bell lobby;
+
+    struct thread stand_in;
+    atomic_bool stand_in_is_called;
+    struct bell stand_in_bell;
+
+    struct thread ticker;
+    atomic_bool ticker_is_parked;
+    struct bell ticker_bell;
+
+    size_t window;
+};
+
+covey_status seat_open(struct node *node);
+
+/* Stops the threads, once the node is closing. */
+void seat_close(struct node *node);
+
+/* Runs tasks until `is_over`. Whatever makes that true must call seat_wake_callers, or else be
+ * network traffic. Only the thread that opened the runtime `is_opener`. */
+void seat_wait(struct node *node, bool is_opener, bool (*is_over)(void *context), void *context);
+
+/* Until no job is pending, and until the window has room. */
+void seat_drain(struct node *node);
+void seat_make_room(struct node *node, bool is_opener);
+
+void seat_wake_callers(struct node *node);
+
+/* The first job has become pending. */
+void seat_notice_work(struct node *node);
+
+/* A CPU task is ready, and every other worker is busy. */
+void seat_offer_work(struct node *node);
+
+/* How few jobs are pending when a submitter that met a full window goes on. */
+size_t seat_window_mark(const struct node *node);
+
+#endif

@@ -1,0 +1,186 @@
+/* Decides where a task can run, ties it to its model, and words its failures. */
+#include "node/task.h"
+#include "base/hash.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static uint32_t explain_no_worker(const struct node *node, const covey_task *task)
+{
+    const covey_kernel_spec *kernel = &task->kernel->spec;
+    bool needs_gpu = task->kind == COVEY_KIND_GPU || task->device;
+    if (task->kind == COVEY_KIND_CPU)
+        return FAIL(0, "it is restricted to CPUs, and its kernel has no cpu function");
+    if (needs_gpu && !kernel->cuda)
+        return FAIL(0, "it is restricted to GPUs, and its kernel has no cuda function");
+    if (task->device)
+        return FAIL(0, "it is restricted to GPU %d, and the rank has %d GPUs", task->device - 1,
+                    node->gpu_count);
+    return FAIL(0, "%s, and the rank has no GPU",
+                needs_gpu ? "it is restricted to GPUs" : "its kernel has no cpu function");
+}
+
+uint32_t task_memories(const struct node *node, const covey_task *task)
+{
+    const covey_kernel_spec *kernel = &task->kernel->spec;
+    uint32_t memories = 0;
+    if (kernel->cpu && task->kind != COVEY_KIND_GPU)
+        memories |= memory_bit(COVEY_HOST);
+    if (kernel->cuda && task->kind != COVEY_KIND_CPU)
+        memories |= (memory_bit(node->gpu_count) - 1) << 1;
+    if (task->device)
+        memories &= task->device <= node->gpu_count ? memory_bit(task->device) : 0;
+    return memories ? memories : explain_no_worker(node, task);
+}
+
+static bool make_room(struct scratch *scratch, size_t count)
+{
+    if (count <= scratch->capacity)
+        return true;
+    covey_data *data = realloc(scratch->data, 2 * count * sizeof *data);
+    if (data)
+        *scratch = (struct scratch){data, 2 * count};
+    return data != NULL;
+}
+
+struct job *task_create(struct node *node, const covey_task *task, uint32_t memories)
+{
+    if (task->kernel->spec.work && !make_room(&node->scratch, task->use_count))
+        return NULL;
+    struct job *job = job_create(node, JOB_TASK, scheduler_push, task->use_count, task->args_size);
+    if (!job)
+        return NULL;
+    job->view.priority = task->priority;
+    job->kernel = task->kernel;
+    job->memories = memories;
+    if (task->args_size)
+        memcpy(job_payload(job), task->args, task->args_size);
+    return job;
+}
+
+static covey_call describe_call(struct job *job, covey_memory memory, covey_data *data)
+{
+    for (size_t i = 0; i < job->use_count; i++)
+        data[i] = data_view(job->uses[i].data, memory);
+    return (covey_call){.data = data,
+                        .data_count = job->use_count,
+                        .args = job->payload_size ? job_payload(job) : NULL,
+                        .args_size = job->payload_size,
+                        .context = job->kernel->spec.context,
+                        .worker = COVEY_NO_WORKER};
+}
+
+static void attach_model(struct job *job)
+{
+    covey_kernel *kernel = job->kernel;
+    uint64_t shape = 0;
+    size_t bytes = 0;
+    for (size_t i = 0; i < job->use_count; i++) {
+        shape = hash_add(shape, job->uses[i].data->shape_hash);
+        bytes += job->uses[i].data->bytes;
+    }
+    double work = (double)bytes;
+    if (kernel->spec.work) {
+        struct invocation invocation = {describe_call(job, NO_MEMORY, job->node->scratch.data),
+                                        NULL};
+        work = kernel->spec.work(&invocation.call);
+    }
+    job->work = work > 1 && isfinite(work) ? work : 1;
+    job->model = model_find(&kernel->models, shape, (double)bytes, job->work);
+}
+
+/* Rules out the GPUs whose pool could never hold the task's data. */
+static void fit_to_gpus(struct job *job)
+{
+    for (covey_memory memory = 1; memory <= job->node->gpu_count; memory++) {
+        if (!(job->memories & memory_bit(memory)))
+            continue;
+        size_t bytes = job_pool_bytes(job, memory);
+        size_t limit = node_gpu_worker(job->node, memory)->view.memory_bytes;
+        if (bytes <= limit)
+            continue;
+        job->memories &= ~memory_bit(memory);
+        if (!job->memories)
+            set_error("it needs %zu bytes on the GPU, and cuda.memory allows %zu", bytes, limit);
+    }
+}
+
+void task_submit(struct job *job)
+{
+    struct node *node = job->node;
+    covey_status refusal = job->memories ? COVEY_ERROR_MEMORY : COVEY_ERROR_ARGUMENT;
+    attach_model(job);
+    if (node->gpu_count) {
+        fit_to_gpus(job);
+        for (size_t i = 0; i < job->use_count; i++)
+            data_note_travel(job->uses[i].data);
+    }
+    if (!job->memories) {
+        /* It still takes its turn, to pass the failure on. */
+        job->view.order = counter_read(&node->submitted);
+        task_fail(job, refusal);
+        job->step = job_finish;
+    }
+    job_submit(job);
+}
+
+static const struct data *first_written(const struct job *job)
+{
+    for (size_t i = 0; i < job->use_count; i++)
+        if (job->uses[i].mode & COVEY_MODE_WRITE)
+            return job->uses[i].data;
+    return NULL;
+}
+
+void task_fail(struct job *job, covey_status status)
+{
+    const struct data *output = first_written(job);
+    set_error("a task of kernel \"%.100s\"%s%s failed on rank %d: %s", job->kernel->name,
+              output ? " that writes " : "", output ? label_describe(output->label).text : "",
+              job->node->config.rank, covey_error());
+    job_fail(job, status);
+}
+
+bool task_may_run(struct job *job)
+{
+    const struct data *input = job->failed ? NULL : job_failed_input(job);
+    if (input) {
+        set_error("a task of kernel \"%.100s\" was skipped on rank %d: it reads %s, which an "
+                  "earlier failure left without a value",
+                  job->kernel->name, job->node->config.rank, label_describe(input->label).text);
+        job->failed = true;
+        failure_record(&job->node->failures, COVEY_ERROR_TASK, true, job->view.order);
+    }
+    return !job->failed;
+}
+
+bool task_prepare_call(struct job *job, struct worker *worker, struct invocation *invocation)
+{
+    if (!make_room(&worker->scratch, job->use_count)) {
+        task_fail(job, FAIL(COVEY_ERROR_MEMORY, "no memory for its %zu uses", job->use_count));
+        return false;
+    }
+    invocation->call = describe_call(job, worker->view.memory, worker->scratch.data);
+    invocation->call.worker = worker->index;
+    return true;
+}
+
+void task_note_result(struct job *job, struct worker *worker, int result)
+{
+    counter_add(&worker->tasks, 1);
+    if (result)
+        task_fail(job, FAIL(COVEY_ERROR_TASK, "it returned %d on a %s", result,
+                            worker->view.kind == COVEY_KIND_GPU ? "GPU" : "CPU"));
+    for (size_t i = 0; i < job->use_count; i++)
+        if (job->uses[i].mode & COVEY_MODE_WRITE)
+            atomic_store_explicit(&job->uses[i].data->last_writer, worker->index,
+                                  memory_order_relaxed);
+}
+
+int covey_job_last_writer(const covey_job *job)
+{
+    const struct data *output = first_written(job_of(job));
+    return output ? atomic_load_explicit(&output->last_writer, memory_order_relaxed)
+                  : COVEY_NO_WORKER;
+}

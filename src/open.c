@@ -1,0 +1,177 @@
+/* Opens a runtime. After each step that can fail on one rank alone, the ranks agree. */
+#include "base/clock.h"
+#include "cuda/driver.h"
+#include "policies/policies.h"
+#include "runtime.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+covey_status runtime_agree(MPI_Comm comm, covey_status status)
+{
+    int rank;
+    MPI_Comm_rank(comm, &rank);
+    int first = status ? rank : INT_MAX;
+    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm);
+    if (first == INT_MAX)
+        return status;
+    struct failure failure = {.status = status};
+    snprintf(failure.message, sizeof failure.message, "%s", covey_error());
+    MPI_Bcast(&failure, sizeof failure, MPI_BYTE, first, comm);
+    return FAIL(failure.status ? failure.status : COVEY_ERROR_SYSTEM, "%s", failure.message);
+}
+
+static covey_status choose_policy(const covey_runtime *runtime, const covey_policy **policy)
+{
+    static const covey_policy *const known[] = {&policy_steal, &policy_earliest};
+    const char *name = runtime->settings.node.policy;
+    /* Among equal workers, models have nothing to decide. */
+    if (strcmp(name, "auto") == 0)
+        name = runtime->placement.device_count ? policy_earliest.name : policy_steal.name;
+    for (size_t i = 0; i < sizeof known / sizeof(covey_policy *); i++) {
+        *policy = known[i];
+        if (strcmp(name, known[i]->name) == 0)
+            return COVEY_OK;
+    }
+    return FAIL(COVEY_ERROR_SETTING, "node.policy must be auto, steal or earliest, not \"%s\"",
+                name);
+}
+
+static struct network network_of(covey_runtime *runtime)
+{
+    int level;
+    MPI_Query_thread(&level);
+    if (runtime->cluster.rank_count == 1)
+        return (struct network){0};
+    return (struct network){cluster_progress, &runtime->cluster, level == MPI_THREAD_MULTIPLE};
+}
+
+static covey_status create_placeholders(covey_runtime *runtime)
+{
+    int count = runtime->cluster.rank_count;
+    runtime->placeholders = calloc((size_t)count, sizeof *runtime->placeholders);
+    if (!runtime->placeholders)
+        return FAIL(COVEY_ERROR_MEMORY, "no memory for %d placeholders", count);
+    for (int rank = 0; rank < count; rank++)
+        handle_open(&runtime->placeholders[rank], &runtime->cluster,
+                    &(struct handle_config){.scope = SCOPE_PLACEHOLDER, .owner = rank});
+    return COVEY_OK;
+}
+
+static covey_status start(covey_runtime *runtime, const struct device_driver *driver,
+                          bool is_traced)
+{
+    const covey_policy *policy = NULL;
+    covey_status status =
+        cluster_open(&runtime->cluster, &runtime->node, runtime->comm, &runtime->settings);
+    if (!status)
+        status = create_placeholders(runtime);
+    if (!status)
+        status = choose_policy(runtime, &policy);
+    if (status)
+        return status;
+    return node_open(&runtime->node, &(struct node_config){.rank = runtime->cluster.rank,
+                                                           .settings = &runtime->settings,
+                                                           .topology = runtime->topology,
+                                                           .placement = &runtime->placement,
+                                                           .driver = driver,
+                                                           .identities = runtime->identities,
+                                                           .policy = policy,
+                                                           .network = network_of(runtime),
+                                                           .is_traced = is_traced});
+}
+
+static covey_status assemble(covey_runtime *runtime, const covey_options *options,
+                             const struct device_driver *driver)
+{
+    bool is_traced = false;
+    covey_status status = configure_settings(runtime, options);
+    if (!status)
+        status = configure_placement(runtime, driver);
+    if (!status)
+        status = trace_file_check(runtime, &is_traced);
+    if (!status)
+        status = runtime_agree(runtime->comm, start(runtime, driver, is_traced));
+    runtime->opened_at = clock_now();
+    return status;
+}
+
+static covey_status check_mpi(MPI_Comm comm)
+{
+    int is_initialized;
+    int is_finalized;
+    int is_inter = 0;
+    MPI_Initialized(&is_initialized);
+    MPI_Finalized(&is_finalized);
+    if (!is_initialized || is_finalized)
+        return FAIL(COVEY_ERROR_STATE, "covey_open must come between MPI_Init and MPI_Finalize");
+    if (comm != MPI_COMM_NULL)
+        MPI_Comm_test_inter(comm, &is_inter);
+    if (comm == MPI_COMM_NULL || is_inter)
+        return FAIL(COVEY_ERROR_ARGUMENT, "covey_open needs an intracommunicator, not %s",
+                    is_inter ? "an intercommunicator" : "MPI_COMM_NULL");
+    return COVEY_OK;
+}
+
+static covey_runtime *create(MPI_Comm comm)
+{
+    covey_runtime *runtime = aligned_alloc(CACHE_LINE, sizeof *runtime);
+    if (!runtime)
+        return NULL;
+    memset(runtime, 0, sizeof *runtime);
+    runtime->comm = comm;
+    runtime->opener = pthread_self();
+    list_init(&runtime->handles);
+    list_init(&runtime->arrays);
+    list_init(&runtime->holds);
+    return runtime;
+}
+
+void runtime_free(covey_runtime *runtime)
+{
+    allocations_free_all(runtime);
+    node_close(&runtime->node);
+    cluster_close(&runtime->cluster);
+    map_free(&runtime->keys, NULL);
+    free(runtime->placeholders);
+    placement_free(&runtime->placement);
+    if (runtime->topology)
+        hwloc_topology_destroy(runtime->topology);
+    settings_free(&runtime->settings);
+    MPI_Comm_free(&runtime->comm);
+    free(runtime);
+}
+
+covey_status runtime_open(MPI_Comm comm, const covey_options *options,
+                          const struct device_driver *driver, covey_runtime **result)
+{
+    covey_status status = check_mpi(comm);
+    if (status)
+        return status;
+    MPI_Comm own;
+    MPI_Comm_dup(comm, &own);
+    /* MPI defines no state after an error, so there would be nothing to go on with. */
+    MPI_Comm_set_errhandler(own, MPI_ERRORS_ARE_FATAL);
+    covey_runtime *runtime = result ? create(own) : NULL;
+    if (!runtime) {
+        status =
+            runtime_agree(own, result ? FAIL(COVEY_ERROR_MEMORY, "no memory for a runtime")
+                                      : FAIL(COVEY_ERROR_ARGUMENT, "covey_open: runtime is NULL"));
+        MPI_Comm_free(&own);
+        return status;
+    }
+    status = runtime_agree(own, COVEY_OK);
+    if (!status)
+        status = assemble(runtime, options, driver);
+    if (status)
+        runtime_free(runtime);
+    else
+        *result = runtime;
+    return status;
+}
+
+covey_status covey_open(MPI_Comm comm, const covey_options *options, covey_runtime **runtime)
+{
+    return runtime_open(comm, options, &cuda_driver, runtime);
+}

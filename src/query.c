@@ -1,0 +1,59 @@
+/* What the program can ask about a runtime. */
+#include "node/gpu.h"
+#include "runtime.h"
+
+#include <string.h>
+
+const char *covey_version(void)
+{
+    return COVEY_VERSION;
+}
+
+int covey_rank(const covey_runtime *runtime)
+{
+    return runtime ? runtime->cluster.rank : -1;
+}
+
+int covey_rank_count(const covey_runtime *runtime)
+{
+    return runtime ? runtime->cluster.rank_count : -1;
+}
+
+covey_status covey_setting(const covey_runtime *runtime, const char *name, const char **value)
+{
+    if (!runtime || !name || !value)
+        return FAIL_NULL(!runtime ? "runtime" : !name ? "name" : "value");
+    return settings_text(&runtime->settings, name, value);
+}
+
+int covey_worker_count(const covey_runtime *runtime, covey_kind kind)
+{
+    if (!runtime)
+        return 0;
+    return (kind == COVEY_KIND_GPU ? 0 : runtime->node.cpu_count) +
+           (kind == COVEY_KIND_CPU ? 0 : runtime->node.gpu_count);
+}
+
+const covey_worker *covey_worker_at(const covey_runtime *runtime, int index)
+{
+    return runtime ? covey_scheduler_worker(&runtime->node.scheduler, index) : NULL;
+}
+
+covey_status covey_stats_read(const covey_runtime *runtime, covey_stats *stats)
+{
+    if (!runtime || !stats)
+        return FAIL_NULL(runtime ? "stats" : "runtime");
+    if (stats->size < sizeof stats->size)
+        return FAIL(COVEY_ERROR_ARGUMENT, "covey_stats.size is %zu: set it to sizeof(covey_stats)",
+                    stats->size);
+    const struct node *node = &runtime->node;
+    covey_stats all = {.size = stats->size,
+                       .bytes_mpi = counter_read(&runtime->cluster.bytes_sent)};
+    for (int i = 0; i < node->cpu_count; i++)
+        all.tasks_cpu += counter_read(&node->workers[i]->tasks);
+    for (int i = 0; i < node->gpu_count; i++)
+        gpu_add_stats(node_gpu(node, COVEY_GPU(i)), &all);
+    all.tasks = all.tasks_cpu + all.tasks_gpu;
+    memcpy(stats, &all, all.size < sizeof all ? all.size : sizeof all);
+    return COVEY_OK;
+}

@@ -1,0 +1,90 @@
+/* A runtime: one node, its part of the cluster, and the objects that the program has made. */
+#ifndef COVEY_SRC_RUNTIME_H
+#define COVEY_SRC_RUNTIME_H
+
+#include "cluster/handle.h"
+
+#include <covey/covey.h>
+
+struct covey_runtime {
+    struct node node;
+    struct cluster cluster;
+    MPI_Comm comm;
+    pthread_t opener;
+    double opened_at;
+
+    struct settings settings;
+    hwloc_topology_t topology;
+    struct placement placement;
+    struct device_identity identities[MAX_DEVICES];
+    covey_handle *placeholders; /* By rank. */
+    uint64_t arrays_created;    /* Shared ones. */
+
+    /* Under the submission lock. */
+    uint64_t handles_created; /* Private ones. */
+    struct list handles;
+    struct list arrays;
+    struct list holds;
+    struct map keys;        /* Shared handles. */
+    struct map allocations; /* By address. */
+};
+
+/* Internal ids of different origins never meet. */
+enum id_space { ID_PRIVATE, ID_KEY, ID_ARRAY };
+
+static inline covey_runtime *runtime_of(const covey_handle *handle)
+{
+    return CONTAINER(handle->cluster, covey_runtime, cluster);
+}
+
+/* A kernel does not count, even if it runs on the opening thread. */
+static inline bool runtime_is_opener(const covey_runtime *runtime)
+{
+    return !this_worker && pthread_equal(pthread_self(), runtime->opener);
+}
+
+/* `what` is a call, or something that is done, for the message. */
+static inline covey_status runtime_check_opener(const covey_runtime *runtime, const char *what)
+{
+    if (runtime_is_opener(runtime))
+        return COVEY_OK;
+    return FAIL(COVEY_ERROR_STATE, "%s must come from the thread that opened the runtime, %s", what,
+                this_worker ? "not from a kernel" : "not from another");
+}
+
+#define FAIL_NULL(what) FAIL(COVEY_ERROR_ARGUMENT, "%s: %s is NULL", __func__, what)
+
+/* open.c: covey_open, on any kind of device. */
+covey_status runtime_open(MPI_Comm comm, const covey_options *options,
+                          const struct device_driver *driver, covey_runtime **result);
+
+/* Collective. Gives every rank the failure of the lowest rank that has one. */
+covey_status runtime_agree(MPI_Comm comm, covey_status status);
+
+/* Frees whatever part of it is open. */
+void runtime_free(covey_runtime *runtime);
+
+/* configure.c: the collective steps of opening. Each returns the same on every rank. */
+covey_status configure_settings(covey_runtime *runtime, const covey_options *options);
+covey_status configure_placement(covey_runtime *runtime, const struct device_driver *driver);
+
+/* submit.c: reads a `home` field. Zero leaves `*home` as it is. */
+covey_status submit_read_home(const covey_runtime *runtime, int field, const char *type, int *home);
+
+/* handles.c */
+covey_status handle_check_shape(struct shape shape, size_t stride, struct label label);
+
+/* At close, for what the program has left. */
+void holds_release_all(covey_runtime *runtime);
+void arrays_destroy_all(covey_runtime *runtime);
+void handles_destroy_all(covey_runtime *runtime);
+void allocations_free_all(covey_runtime *runtime);
+
+/* acquire.c: fails if the calling thread has a hold, which `call` would wait for. */
+covey_status holds_check_none(covey_runtime *runtime, const char *call);
+
+/* trace_file.c. Both are collective, and follow rank 0's setting. */
+covey_status trace_file_check(covey_runtime *runtime, bool *is_traced);
+covey_status trace_file_write(covey_runtime *runtime);
+
+#endif

@@ -1,0 +1,118 @@
+/* The collective wait, and closing. */
+#include "cluster/wave.h"
+#include "runtime.h"
+
+static void record_lack_of_memory(struct node *node)
+{
+    set_error("rank %d has no memory to bring its handles home", node->config.rank);
+    failure_record(&node->failures, COVEY_ERROR_MEMORY, false, counter_read(&node->submitted));
+}
+
+/* Each value sets off as soon as its last task ends, while other tasks still run. Those may submit
+ * more, so this goes on until a round finds nothing away. */
+static void drain_and_bring_home(struct node *node)
+{
+    for (bool is_first = true;; is_first = false) {
+        spin_lock(&node->submission);
+        bool is_home = list_is_empty(&node->away);
+        bool has_memory = data_bring_all_home(node);
+        spin_unlock(&node->submission);
+        if (is_home && !is_first)
+            return;
+        seat_drain(node);
+        if (!has_memory) {
+            record_lack_of_memory(node);
+            return;
+        }
+    }
+}
+
+static void hand_buffers_back(covey_runtime *runtime)
+{
+    struct node *node = &runtime->node;
+    spin_lock(&node->submission);
+    bool has_memory = handle_forget_user_copies(&runtime->cluster);
+    spin_unlock(&node->submission);
+    if (!has_memory)
+        record_lack_of_memory(node);
+    atomic_fetch_add(&node->epoch, 1);
+}
+
+static struct ballot finish_tasks(covey_runtime *runtime, const char *call, covey_wait_mode mode)
+{
+    struct cluster *cluster = &runtime->cluster;
+    if (mode == COVEY_WAIT_DEFAULT)
+        drain_and_bring_home(&runtime->node);
+    else
+        seat_drain(&runtime->node);
+    struct ballot ballot = ballot_create(cluster, call, mode);
+    ballot.failure = failure_take(&runtime->node.failures);
+    ballot.balance = cluster->balance;
+    cluster->balance = 0;
+    wave_run(cluster, &ballot);
+    return ballot;
+}
+
+covey_status covey_wait(covey_runtime *runtime, covey_wait_mode mode)
+{
+    if (!runtime)
+        return FAIL_NULL("runtime");
+    if (mode != COVEY_WAIT_DEFAULT && mode != COVEY_WAIT_COMPLETION)
+        return FAIL(COVEY_ERROR_ARGUMENT, "covey_wait: %d is not a covey_wait_mode", (int)mode);
+    covey_status status = runtime_check_opener(runtime, "covey_wait");
+    if (!status)
+        status = holds_check_none(runtime, "covey_wait");
+    if (status)
+        return status;
+    struct ballot ballot = finish_tasks(runtime, "covey_wait", mode);
+    if (mode == COVEY_WAIT_DEFAULT && ballot_is_unanimous(&ballot))
+        hand_buffers_back(runtime);
+    return ballot_status(&ballot);
+}
+
+covey_status covey_progress(covey_runtime *runtime)
+{
+    if (!runtime)
+        return FAIL_NULL("runtime");
+    const struct network *network = &runtime->node.config.network;
+    if (network->progress &&
+        (network->any_thread || pthread_equal(pthread_self(), runtime->opener)))
+        network->progress(network->context);
+    return COVEY_OK;
+}
+
+/* Ranks that are in another call get an error from it, and must be answered until they close too.
+ * After that, no message may be left on its way. */
+static void await_quiet(struct cluster *cluster, struct ballot ballot)
+{
+    while (!ballot_is_unanimous(&ballot) || ballot.packets_unmatched) {
+        ballot = ballot_create(cluster, "covey_close", COVEY_WAIT_DEFAULT);
+        wave_run(cluster, &ballot);
+    }
+}
+
+covey_status covey_close(covey_runtime *runtime)
+{
+    if (!runtime)
+        return COVEY_OK;
+    int is_finalized;
+    MPI_Finalized(&is_finalized);
+    if (is_finalized)
+        return FAIL(COVEY_ERROR_STATE, "covey_close must come before MPI_Finalize");
+    covey_status status = runtime_check_opener(runtime, "covey_close");
+    if (status)
+        return status;
+    holds_release_all(runtime);
+    struct ballot ballot = finish_tasks(runtime, "covey_close", COVEY_WAIT_DEFAULT);
+    await_quiet(&runtime->cluster, ballot);
+    arrays_destroy_all(runtime);
+    handles_destroy_all(runtime);
+    seat_drain(&runtime->node);
+    node_stop(&runtime->node);
+    if (!ballot.failure.status)
+        ballot.failure = failure_take(&runtime->node.failures);
+    covey_status trace_status = trace_file_write(runtime);
+    runtime_free(runtime);
+    status = ballot_status(&ballot);
+    return status ? status : trace_status;
+}
