@@ -1,0 +1,31 @@
+# Seeded random programs, compared bit for bit with sequential execution.
+
+add_executable(test-random-graph main.c steps.c value.c)
+target_link_libraries(test-random-graph PRIVATE test_device)
+if(COVEY_HAS_CUDA)
+  target_sources(test-random-graph PRIVATE backend_cuda.cu)
+else()
+  target_sources(test-random-graph PRIVATE backend_no_cuda.c)
+endif()
+
+set(seed 0)
+foreach(devices none test cuda)
+  set(labels)
+  if(devices STREQUAL cuda)
+    set(labels LABELS gpu)
+  endif()
+  foreach(policy steal earliest)
+    foreach(job 1.multiple 2.multiple 2.single 4.multiple 4.single)
+      string(REPLACE "." ";" parts ${job})
+      list(POP_FRONT parts ranks threads)
+      if(devices STREQUAL cuda AND ranks GREATER 1)
+        set(seeds 2) # Ranks that share a GPU take turns on it, which is slow.
+      else()
+        set(seeds 12)
+      endif()
+      covey_test(random_graph.${devices}.${policy}.${job} RANKS ${ranks} ${labels}
+        COMMAND test-random-graph ${devices} ${policy} ${threads} ${seed} ${seeds})
+      math(EXPR seed "${seed} + 100")
+    endforeach()
+  endforeach()
+endforeach()

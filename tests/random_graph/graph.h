@@ -1,0 +1,61 @@
+/* A random program. Every rank draws the same one from the seed, does its own part through Covey,
+ * and runs the whole of it in sequence on a model, which is what each value must equal. */
+#ifndef TESTS_RANDOM_GRAPH_GRAPH_H
+#define TESTS_RANDOM_GRAPH_GRAPH_H
+
+#include "random_graph/arithmetic.h"
+
+#include <covey/covey.h>
+
+enum { MOST_RANKS = 16, BUSY_VALUES = 40, WIDE_TASK = 1000, VALUES = BUSY_VALUES + WIDE_TASK };
+
+/* A handle, and what it should hold. */
+struct value {
+    covey_handle *handle; /* NULL where it is another rank's private one. */
+    bool is_shared;
+    int owner;
+    unsigned homes; /* The ranks that ever run a task on it. */
+    covey_data model;
+    bool is_in_user_memory;
+    covey_memory memory;
+    covey_data buffer; /* On its owner. */
+    bool is_from_covey;
+};
+
+struct graph {
+    covey_runtime *runtime;
+    covey_kernel *kernel;
+    void (*copy)(void *to, const void *from, size_t bytes);
+    uint64_t seed;
+    uint64_t random;
+    uint64_t keys;
+    int rank;
+    int rank_count;
+    int gpus[MOST_RANKS];
+    size_t value_count;
+    struct value values[VALUES];
+    struct value retired[BUSY_VALUES]; /* Destroyed since the last default wait. */
+    size_t retired_count;
+    uint64_t tasks_left_out;
+};
+
+/* Each ends the job with a message that gives the seed. */
+void graph_expect(const struct graph *graph, bool holds, const char *what);
+void graph_check(const struct graph *graph, covey_status status);
+
+/* From 0 to `count` - 1. All ranks must make the same draws. */
+size_t draw(struct graph *graph, size_t count);
+
+/* value.c */
+void value_create(struct graph *graph, struct value *value, bool is_tiny);
+void value_free(struct graph *graph, struct value *value);
+covey_data value_copy_model(const struct value *value);
+void value_scramble(struct graph *graph, covey_data model);
+/* `data` may be on a GPU. */
+void value_compare(const struct graph *graph, covey_data expected, covey_data data);
+void value_store(const struct graph *graph, covey_data model, covey_data data);
+
+/* steps.c: creates the values, takes random steps, and checks every value. */
+void graph_run(struct graph *graph, int steps);
+
+#endif

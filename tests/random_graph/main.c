@@ -1,0 +1,168 @@
+/* Runs random programs under random settings, and compares them with sequential execution.
+ * Usage: test-random-graph none|test|cuda POLICY multiple|single FIRST_SEED SEEDS */
+#include "base/hash.h"
+#include "cuda/driver.h"
+#include "random_graph/backend.h"
+#include "random_graph/graph.h"
+#include "runtime.h"
+#include "runtime/test_device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { STEPS = 400, SKIPPED = 77, MOST_SETTINGS = 16, SETTING_BYTES = 48 };
+
+enum devices { DEVICES_NONE, DEVICES_TEST, DEVICES_CUDA };
+
+/* Summed over ranks and seeds, to show that the run did what it is for. */
+enum { TASKS_CPU, TASKS_GPU, BYTES_MPI, BYTES_BETWEEN_DEVICES, LEFT_OUT, TOTALS };
+
+struct run {
+    enum devices devices;
+    const char *policy;
+    uint64_t totals[TOTALS];
+};
+
+void graph_expect(const struct graph *graph, bool holds, const char *what)
+{
+    if (holds)
+        return;
+    fprintf(stderr, "seed %llu, rank %d: %s\n", (unsigned long long)graph->seed, graph->rank, what);
+    MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    abort();
+}
+
+void graph_check(const struct graph *graph, covey_status status)
+{
+    graph_expect(graph, status == COVEY_OK, covey_error());
+}
+
+size_t draw(struct graph *graph, size_t count)
+{
+    return hash_add(hash_add(graph->seed, graph->random++), 0) % count;
+}
+
+static void copy_on_host(void *to, const void *from, size_t bytes)
+{
+    memcpy(to, from, bytes);
+}
+
+static int compute_on_test_device(const covey_call *call)
+{
+    return test_device_launch(call, compute_on_cpu);
+}
+
+/* The cluster's limits are the least of all ranks', so they are drawn once for the job. */
+static const struct {
+    const char *name;
+    bool differs_by_rank;
+    const char *values[3];
+} choices[] = {{"cpu.workers", true, {"1", "2", "3"}},
+               {"cuda.memory", true, {"48KiB", "400KiB", "8MiB"}},
+               {"cuda.streams", true, {"1", "2", "4"}},
+               {"cuda.pipeline", true, {"1", "3", "8"}},
+               {"cuda.prefetch", true, {"0", "2", "8"}},
+               {"node.window", true, {"1", "24", "8192"}},
+               {"cluster.lookahead", true, {"0", "20KiB", "1GiB"}},
+               {"cluster.eager", false, {"0", "100", "8KiB"}},
+               {"cluster.credit", false, {"0", "1KiB", "1MiB"}},
+               {"cluster.chunk", false, {"200", "5000", "64MiB"}}};
+
+static void open_runtime(struct graph *graph, const struct run *run)
+{
+    char texts[MOST_SETTINGS][SETTING_BYTES];
+    const char *settings[MOST_SETTINGS];
+    size_t count = 0;
+    for (; count < sizeof choices / sizeof *choices; count++) {
+        uint64_t rank = choices[count].differs_by_rank ? (uint64_t)graph->rank : 0;
+        snprintf(texts[count], SETTING_BYTES, "%s=%s", choices[count].name,
+                 choices[count].values[hash_add(draw(graph, SIZE_MAX), rank) % 3]);
+    }
+    snprintf(texts[count++], SETTING_BYTES, "cpu.bind=false");
+    snprintf(texts[count++], SETTING_BYTES, "node.policy=%s", run->policy);
+    snprintf(texts[count++], SETTING_BYTES, "cuda.devices=%d", graph->gpus[graph->rank]);
+    for (size_t i = 0; i < count; i++)
+        settings[i] = texts[i];
+    graph_check(graph, runtime_open(MPI_COMM_WORLD,
+                                    &COVEY_OPTIONS(.settings = settings, .setting_count = count),
+                                    run->devices == DEVICES_CUDA ? &cuda_driver : &test_driver,
+                                    &graph->runtime));
+}
+
+static void choose_devices(struct graph *graph, enum devices devices)
+{
+    for (int rank = 0; devices != DEVICES_NONE && rank < graph->rank_count; rank++)
+        graph->gpus[rank] = (int)draw(graph, devices == DEVICES_TEST ? 3 : 1) + (rank % 4 != 3);
+    graph->copy = devices == DEVICES_CUDA ? copy_with_cuda : copy_on_host;
+    test_devices_set((struct test_devices){.count = graph->gpus[graph->rank],
+                                           .identity = graph->rank,
+                                           .bytes = 1 << 24,
+                                           .seed = graph->seed});
+}
+
+static void run_seed(struct graph *graph, struct run *run)
+{
+    choose_devices(graph, run->devices);
+    open_runtime(graph, run);
+    covey_function *on_gpu =
+        run->devices == DEVICES_CUDA ? compute_on_cuda : compute_on_test_device;
+    graph_check(graph, covey_kernel_create(graph->runtime,
+                                           &COVEY_KERNEL(.name = "compute", .cpu = compute_on_cpu,
+                                                         .cuda = on_gpu, .movable = true),
+                                           &graph->kernel));
+    graph_run(graph, STEPS);
+    covey_stats stats = COVEY_STATS();
+    graph_check(graph, covey_stats_read(graph->runtime, &stats));
+    graph_check(graph, covey_close(graph->runtime));
+    graph_expect(graph, test_devices_allocated() == 0, "device memory is left after close");
+    run->totals[TASKS_CPU] += stats.tasks_cpu;
+    run->totals[TASKS_GPU] += stats.tasks_gpu;
+    run->totals[BYTES_MPI] += stats.bytes_mpi;
+    run->totals[BYTES_BETWEEN_DEVICES] += stats.bytes_between_devices;
+    run->totals[LEFT_OUT] += graph->tasks_left_out;
+}
+
+static void check_coverage(const struct graph *graph, struct run *run)
+{
+    uint64_t *totals = run->totals;
+    MPI_Allreduce(MPI_IN_PLACE, totals, TOTALS, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+    graph_expect(graph, totals[TASKS_CPU] > 0, "no task ran on a CPU");
+    graph_expect(graph, totals[TASKS_GPU] > 0 || run->devices == DEVICES_NONE,
+                 "no task ran on a GPU");
+    graph_expect(graph, totals[BYTES_BETWEEN_DEVICES] > 0 || run->devices != DEVICES_TEST,
+                 "nothing was copied between devices");
+    graph_expect(graph, (totals[BYTES_MPI] > 0 && totals[LEFT_OUT] > 0) || graph->rank_count == 1,
+                 "nothing crossed ranks, or no task was left out");
+}
+
+static bool has_gpu(void)
+{
+    struct device_identity identities[MAX_DEVICES];
+    return cuda_driver.list(identities) > 0;
+}
+
+int main(int argc, char **argv)
+{
+    static struct graph graph;
+    if (argc != 6)
+        return EXIT_FAILURE;
+    struct run run = {.devices = strcmp(argv[1], "cuda") == 0   ? DEVICES_CUDA
+                                 : strcmp(argv[1], "test") == 0 ? DEVICES_TEST
+                                                                : DEVICES_NONE,
+                      .policy = argv[2]};
+    if (run.devices == DEVICES_CUDA && !has_gpu())
+        return SKIPPED;
+    int level = strcmp(argv[3], "single") == 0 ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;
+    MPI_Init_thread(NULL, NULL, level, &level);
+    uint64_t first = strtoull(argv[4], NULL, 10);
+    for (uint64_t seed = first; seed < first + strtoull(argv[5], NULL, 10); seed++) {
+        graph = (struct graph){.seed = seed};
+        MPI_Comm_rank(MPI_COMM_WORLD, &graph.rank);
+        MPI_Comm_size(MPI_COMM_WORLD, &graph.rank_count);
+        graph_expect(&graph, graph.rank_count <= MOST_RANKS, "too many ranks");
+        run_seed(&graph, &run);
+    }
+    check_coverage(&graph, &run);
+    MPI_Finalize();
+    return EXIT_SUCCESS;
+}

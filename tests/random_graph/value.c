@@ -1,0 +1,115 @@
+/* Values of random shapes, in random places. */
+#include "random_graph/graph.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static size_t span(covey_data data)
+{
+    return data.stride * data.columns * sizeof(word);
+}
+
+static void *zeroed(size_t bytes)
+{
+    void *ptr = calloc(1, bytes + 1);
+    if (!ptr)
+        abort();
+    return ptr;
+}
+
+covey_data value_copy_model(const struct value *value)
+{
+    covey_data copy = value->model;
+    copy.ptr = memcpy(zeroed(span(copy)), copy.ptr, span(copy));
+    return copy;
+}
+
+void value_scramble(struct graph *graph, covey_data model)
+{
+    word salt = (word)draw(graph, UINT32_MAX);
+    for (size_t i = 0; i < word_count(model); i++)
+        write_word(model, COVEY_MODE_WRITE, salt, i);
+}
+
+void value_compare(const struct graph *graph, covey_data expected, covey_data data)
+{
+    graph_expect(graph, data.rows == expected.rows && data.columns == expected.columns,
+                 "a value has the wrong shape");
+    size_t bytes = data.rows * sizeof(word);
+    void *column = zeroed(bytes);
+    for (size_t first = 0; first < word_count(data); first += data.rows) {
+        graph->copy(column, word_at(data, first), bytes);
+        graph_expect(graph, memcmp(column, word_at(expected, first), bytes) == 0,
+                     "a value differs from sequential execution");
+    }
+    free(column);
+}
+
+void value_store(const struct graph *graph, covey_data model, covey_data data)
+{
+    for (size_t first = 0; first < word_count(data); first += data.rows)
+        graph->copy(word_at(data, first), word_at(model, first), data.rows * sizeof(word));
+}
+
+static covey_data draw_shape(struct graph *graph, bool is_tiny)
+{
+    static const size_t most_rows[] = {0, 1, 8, 8, 40, 40, 400, 1000};
+    size_t most = is_tiny ? 2 : most_rows[draw(graph, sizeof most_rows / sizeof *most_rows)];
+    size_t rows = most ? 1 + draw(graph, most) : 0;
+    return (covey_data){.rows = rows,
+                        .columns = 1 + draw(graph, is_tiny ? 1 : 4),
+                        .stride = rows,
+                        .element_size = sizeof(word)};
+}
+
+static void place_in_user_memory(struct graph *graph, struct value *value)
+{
+    value->memory = (covey_memory)draw(graph, (size_t)graph->gpus[value->owner] + 1);
+    value->is_from_covey = draw(graph, 2) || value->memory != COVEY_HOST;
+    value->buffer = value->model;
+    value->buffer.ptr = NULL;
+    value->buffer.stride += draw(graph, 3);
+    value_scramble(graph, value->model);
+    if (value->owner != graph->rank)
+        return;
+    if (value->is_from_covey)
+        graph_check(graph, covey_allocate(graph->runtime, value->memory, span(value->buffer),
+                                          &value->buffer.ptr));
+    else
+        value->buffer.ptr = zeroed(span(value->buffer));
+    value_store(graph, value->model, value->buffer);
+}
+
+void value_create(struct graph *graph, struct value *value, bool is_tiny)
+{
+    *value = (struct value){0};
+    value->is_shared = is_tiny || draw(graph, 4);
+    value->owner = (int)draw(graph, (size_t)graph->rank_count);
+    value->homes = 1U << value->owner;
+    if (value->is_shared)
+        value->homes |= is_tiny || draw(graph, 2) ? ~0U : (unsigned)draw(graph, 1U << MOST_RANKS);
+    value->model = draw_shape(graph, is_tiny);
+    value->model.ptr = zeroed(span(value->model));
+    value->is_in_user_memory = !is_tiny && draw(graph, 2);
+    if (value->is_in_user_memory)
+        place_in_user_memory(graph, value);
+    uint64_t key = graph->keys++;
+    if (!value->is_shared && value->owner != graph->rank)
+        return;
+    covey_handle_spec spec =
+        COVEY_HANDLE(.rows = value->model.rows, .columns = value->model.columns,
+                     .element_size = sizeof(word), .ptr = value->buffer.ptr,
+                     .stride = value->buffer.stride, .memory = value->memory,
+                     .shared = value->is_shared, .key = value->is_shared ? key : 0,
+                     .owner = value->is_shared ? value->owner : 0);
+    graph_check(graph, covey_handle_create(graph->runtime, &spec, &value->handle));
+}
+
+void value_free(struct graph *graph, struct value *value)
+{
+    if (value->is_from_covey)
+        graph_check(graph, covey_free(graph->runtime, value->buffer.ptr));
+    else
+        free(value->buffer.ptr);
+    free(value->model.ptr);
+}
