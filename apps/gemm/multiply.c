@@ -2,6 +2,7 @@
 #include "gemm/multiply.h"
 #include "common/arithmetic.h"
 #include "gemm/kernel.h"
+#include "gemm/order.h"
 
 enum {
     /* cuBLAS is at full speed from here up, and larger tiles delay the first and last copies. */
@@ -80,54 +81,57 @@ static int remote_operands(const struct product *product, size_t i, size_t j, si
     return (matrix_owner(&product->a, i, l) != owner) + (matrix_owner(&product->b, l, j) != owner);
 }
 
-static covey_status submit_step(const struct multiplication *multiplication, size_t i, size_t j,
-                                size_t l, bool overwrites)
+static struct grid grid_of(const struct product *product)
 {
+    return (struct grid){product->c.rows.grid, product->c.columns.grid};
+}
+
+/* A tile starts with its most local operands, so that the others arrive behind that work. */
+static size_t first_step(const struct product *product, size_t i, size_t j)
+{
+    size_t period = smaller(depth_sharers(grid_of(product)), axis_tiles(&product->a.columns));
+    size_t best = 0;
+    for (size_t l = 1; l < period; l++)
+        if (remote_operands(product, i, j, l) < remote_operands(product, i, j, best))
+            best = l;
+    return best;
+}
+
+struct submission {
+    const struct multiplication *multiplication;
+    covey_status status;
+};
+
+static bool submit_step(struct sides place, void *context)
+{
+    struct submission *submission = context;
+    const struct multiplication *multiplication = submission->multiplication;
     const struct product *product = multiplication->product;
+    size_t l = (first_step(product, place.m, place.n) + place.k) % axis_tiles(&product->a.columns);
+    bool overwrites = place.k == 0 && !product->is_generated;
     struct gemm_arguments arguments = {.beta = overwrites ? 0 : 1};
-    covey_handle *a = covey_tile(product->a.array, i, l);
-    covey_handle *b = covey_tile(product->b.array, l, j);
-    covey_handle *c = covey_tile(product->c.array, i, j);
+    covey_handle *a = covey_tile(product->a.array, place.m, l);
+    covey_handle *b = covey_tile(product->b.array, l, place.n);
+    covey_handle *c = covey_tile(product->c.array, place.m, place.n);
     covey_use result = overwrites ? COVEY_WRITE(c) : COVEY_UPDATE(c);
-    return covey_submit(multiplication->runtime,
-                        &COVEY_TASK(multiplication->kernel,
-                                    COVEY_USES(COVEY_READ(a), COVEY_READ(b), result),
-                                    COVEY_ARGS(arguments)));
+    submission->status = covey_submit(multiplication->runtime,
+                                      &COVEY_TASK(multiplication->kernel,
+                                                  COVEY_USES(COVEY_READ(a), COVEY_READ(b), result),
+                                                  COVEY_ARGS(arguments)));
+    return submission->status == COVEY_OK;
 }
 
-/* Steps with local operands go first, so that the others' arrive behind their work. */
-static covey_status submit_tile(const struct multiplication *multiplication, size_t i, size_t j)
-{
-    const struct product *product = multiplication->product;
-    size_t depth = axis_tiles(&product->a.columns);
-    bool overwrites = !product->is_generated;
-    covey_status status = COVEY_OK;
-    for (int remote = 0; remote <= 2; remote++) {
-        for (size_t l = 0; l < depth && !status; l++) {
-            if (remote_operands(product, i, j, l) != remote)
-                continue;
-            status = submit_step(multiplication, i, j, l, overwrites);
-            overwrites = false;
-        }
-    }
-    return status;
-}
-
-/* C grows in square shells. Shell s needs one new row of A and one new column of B for 2s + 1
- * tiles, so a GPU's work soon outruns its copies. */
 static outcome submit(void *context)
 {
-    const struct multiplication *multiplication = context;
-    size_t down = axis_tiles(&multiplication->product->c.rows);
-    size_t across = axis_tiles(&multiplication->product->c.columns);
-    covey_status status = COVEY_OK;
-    for (size_t shell = 0; shell < larger(down, across); shell++) {
-        for (size_t i = 0; shell < across && i < smaller(shell, down) && !status; i++)
-            status = submit_tile(multiplication, i, shell);
-        for (size_t j = 0; shell < down && j < smaller(shell + 1, across) && !status; j++)
-            status = submit_tile(multiplication, shell, j);
-    }
-    return covey_outcome(status);
+    struct submission submission = {.multiplication = context};
+    const struct product *product = submission.multiplication->product;
+    const struct axis *m = &product->c.rows;
+    const struct axis *n = &product->c.columns;
+    const struct axis *k = &product->a.columns;
+    order_visit((struct sides){axis_tiles(m), axis_tiles(n), axis_tiles(k)},
+                (struct sides){m->tile, n->tile, k->tile}, grid_of(product), submit_step,
+                &submission);
+    return covey_outcome(submission.status);
 }
 
 static void reset(void *context)

@@ -1,4 +1,4 @@
-/* The tiled product as Covey tasks: how large the tiles are, and in what order tasks go in. */
+/* The tiled product as Covey tasks, and how large its tiles are. */
 #ifndef APPS_GEMM_MULTIPLY_H
 #define APPS_GEMM_MULTIPLY_H
 
