@@ -5,14 +5,21 @@
 #include "gemm/order.h"
 #include "common/arithmetic.h"
 
+#include <math.h>
+
 enum { M, N, K, AXES };
 
-/* The side, in elements, of a face that a current GPU computes as fast as PCIe delivers it. */
-enum { BALANCED_SIDE = 8192 };
+/* In elements. A current GPU takes longer over a face of this side than PCIe takes to deliver it,
+ * even while it carries results back. */
+static const double AMPLE_SIDE = 12288;
+/* Of a smaller product's side, so that there is still work to hide the results' way home. */
+static const double LARGEST_CUBE_SHARE = 0.75;
 
 struct box {
     size_t counts[AXES];
     size_t filled[AXES];
+    double lengths[AXES]; /* The elements that a tile adds to one rank's side. */
+    double cube_side;
     step_visitor *visit;
     void *context;
     bool is_stopped;
@@ -42,28 +49,31 @@ static void add_face(struct box *box, int axis)
     box->filled[axis]++;
 }
 
-/* AXES when the box is full. `lengths` are the elements that a tile adds to one rank's side. */
-static int next_axis(const struct box *box, const double lengths[AXES])
+/* AXES when the box is full. */
+static int next_axis(const struct box *box)
 {
     int shortest = AXES;
     double side = 0;
     for (int axis = M; axis < AXES; axis++) {
-        double own = (double)box->filled[axis] * lengths[axis];
+        double own = (double)box->filled[axis] * box->lengths[axis];
         if (box->filled[axis] < box->counts[axis] && (shortest == AXES || own < side)) {
             shortest = axis;
             side = own;
         }
     }
-    return side >= BALANCED_SIDE && box->filled[K] < box->counts[K] ? K : shortest;
+    return side >= box->cube_side && box->filled[K] < box->counts[K] ? K : shortest;
 }
 
 void order_visit(struct sides counts, struct sides tile, struct grid grid, step_visitor *visit,
                  void *context)
 {
-    struct box box = {.counts = {counts.m, counts.n, counts.k}, .visit = visit, .context = context};
-    const double lengths[AXES] = {(double)tile.m / (double)grid.rows,
-                                  (double)tile.n / (double)grid.columns, (double)tile.k};
-    for (int axis = next_axis(&box, lengths); axis < AXES && !box.is_stopped;
-         axis = next_axis(&box, lengths))
+    struct box box = {.counts = {counts.m, counts.n, counts.k},
+                      .lengths = {(double)tile.m / (double)grid.rows,
+                                  (double)tile.n / (double)grid.columns, (double)tile.k},
+                      .visit = visit,
+                      .context = context};
+    double side = fmax((double)counts.m * box.lengths[M], (double)counts.n * box.lengths[N]);
+    box.cube_side = fmin(AMPLE_SIDE, LARGEST_CUBE_SHARE * side);
+    for (int axis = next_axis(&box); axis < AXES && !box.is_stopped; axis = next_axis(&box))
         add_face(&box, axis);
 }
