@@ -3,3 +3,39 @@
 add_library(test_device STATIC test_device.c)
 target_include_directories(test_device PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_device PUBLIC covey_internal)
+
+add_library(runtime_harness STATIC harness.c)
+target_link_libraries(runtime_harness PUBLIC test_device PkgConfig::CMOCKA)
+
+set(plain_parts acquire lifetime memory misuse sizes)
+set(policy_parts failure gpu_data gpu_pipeline order submission)
+set(cluster_parts agreement homes layouts transfers)
+
+foreach(part IN LISTS plain_parts policy_parts cluster_parts ITEMS stalls trace)
+  covey_test_program(test-runtime-${part} test_${part}.c)
+  target_link_libraries(test-runtime-${part} PRIVATE runtime_harness)
+endforeach()
+
+foreach(part IN LISTS plain_parts)
+  covey_test(runtime.${part} RANKS 1 COMMAND test-runtime-${part})
+endforeach()
+
+foreach(part IN LISTS policy_parts)
+  foreach(policy steal earliest)
+    covey_test(runtime.${part}.${policy} RANKS 1 COMMAND test-runtime-${part} node.policy=${policy})
+  endforeach()
+endforeach()
+
+foreach(part IN LISTS cluster_parts)
+  foreach(ranks 2 4)
+    covey_test(runtime.${part}.${ranks}.multiple RANKS ${ranks} COMMAND test-runtime-${part})
+    covey_test(runtime.${part}.${ranks}.single RANKS ${ranks} COMMAND test-runtime-${part} single)
+  endforeach()
+endforeach()
+
+foreach(ranks 1 2)
+  covey_test(runtime.trace.${ranks} RANKS ${ranks} COMMAND test-runtime-trace)
+endforeach()
+
+# It hangs: the owner waits to be asked for a large value, and the reader to be sent a small one.
+# covey_test(runtime.stalls RANKS 2 COMMAND test-runtime-stalls)

@@ -1,0 +1,101 @@
+/* Who may submit, the window, and progress while the program is elsewhere. */
+#include "runtime/harness.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+enum { THREADS = 4, TASKS = 2000 };
+
+static void *submit_increments(void *counter)
+{
+    covey_handle *own = HANDLE(.rows = 1);
+    for (int i = 0; i < TASKS; i++) {
+        SUBMIT(increment, COVEY_USES(COVEY_UPDATE(counter)));
+        SUBMIT(increment, COVEY_USES(COVEY_UPDATE(own)));
+    }
+    assert_int_equal(value_of(own), TASKS);
+    assert_ok(covey_handle_destroy(own));
+    return NULL;
+}
+
+TEST(threads_submit_at_once)
+{
+    const char *settings[] = {"", "node.window=8", "node.window=1 cpu.workers=1"};
+    for (size_t round = 0; round < COUNT(settings); round++) {
+        start(settings[round]);
+        covey_handle *counter = HANDLE(.rows = 1);
+        SUBMIT(increment, COVEY_USES(COVEY_UPDATE(counter)));
+        pthread_t threads[THREADS];
+        for (int i = 0; i < THREADS; i++)
+            assert_int_equal(pthread_create(&threads[i], NULL, submit_increments, counter), 0);
+        for (int i = 0; i < THREADS; i++)
+            pthread_join(threads[i], NULL);
+        assert_int_equal(value_of(counter), 1 + THREADS * TASKS);
+    }
+}
+
+static int branch(const covey_call *call)
+{
+    int64_t depth = *(const int64_t *)call->args;
+    for (int i = 0; depth > 0 && i < 2; i++)
+        SUBMIT(branch, NUMBER(depth - 1));
+    return 0;
+}
+
+TEST(a_wait_covers_tasks_that_kernels_submit_past_the_window)
+{
+    start("node.window=4");
+    SUBMIT(branch, NUMBER(9));
+    WAIT();
+    assert_int_equal(stats().tasks, 1023);
+}
+
+TEST(pending_tasks_never_exceed_the_window)
+{
+    for (int window = 1; window <= 64; window *= 4) {
+        char settings[64];
+        snprintf(settings, sizeof settings, "cpu.workers=1 node.window=%d", window);
+        start(settings);
+        covey_handle *x = HANDLE(.rows = 1);
+        for (int submitted = 1; submitted <= TASKS; submitted++) {
+            SUBMIT(note, COVEY_USES(COVEY_UPDATE(x)));
+            assert_in_range(submitted - seen.note_count, 0, window);
+        }
+    }
+}
+
+TEST(the_window_grows_only_during_a_hold)
+{
+    start("cpu.workers=1 node.window=4");
+    covey_handle *x = HANDLE(.rows = 1);
+    covey_hold *hold = ACQUIRE(x, .mode = COVEY_MODE_READ);
+    for (int i = 0; i < 100; i++)
+        SUBMIT(note, COVEY_USES(COVEY_UPDATE(x)));
+    assert_int_equal(seen.note_count, 0);
+    assert_ok(covey_release(hold));
+    SUBMIT(note, COVEY_USES(COVEY_UPDATE(x)));
+    assert_in_range(seen.note_count, 101 - 4, 101);
+}
+
+TEST(a_lone_worker_runs_tasks_while_the_program_is_away)
+{
+    start("cpu.workers=1");
+    for (int round = 1; round <= 3; round++) {
+        SUBMIT(note, NUMBER(round));
+        AWAIT(seen.note_count == round);
+        /* Long enough for the runtime's timer to park. */
+        nap(round == 2 ? 200 : 0);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(threads_submit_at_once),
+        CASE(a_wait_covers_tasks_that_kernels_submit_past_the_window),
+        CASE(pending_tasks_never_exceed_the_window),
+        CASE(the_window_grows_only_during_a_hold),
+        CASE(a_lone_worker_runs_tasks_while_the_program_is_away),
+    };
+    return RUN_TESTS(tests);
+}
