@@ -1,4 +1,4 @@
-/* The tile product on a CPU, through OpenBLAS. */
+/* The product and the sum of tiles on a CPU, through OpenBLAS. */
 #include "gemm/kernel.h"
 
 #include <cblas.h>
@@ -34,4 +34,24 @@ covey_status gemm_kernel_create(covey_runtime *runtime, size_t element_size, cov
                                &COVEY_KERNEL(.name = name, .cpu = gemm_cpu, .cuda = gemm_cuda,
                                              .work = gemm_work, .movable = true),
                                kernel);
+}
+
+static int sum_cpu(const covey_call *call)
+{
+    const covey_data *part = &call->data[0];
+    const covey_data *c = &call->data[1];
+    for (size_t j = 0; j < c->columns; j++) {
+        if (c->element_size == sizeof(float))
+            cblas_saxpy((int)c->rows, 1, (float *)part->ptr + j * part->stride, 1,
+                        (float *)c->ptr + j * c->stride, 1);
+        else
+            cblas_daxpy((int)c->rows, 1, (double *)part->ptr + j * part->stride, 1,
+                        (double *)c->ptr + j * c->stride, 1);
+    }
+    return 0;
+}
+
+covey_status sum_kernel_create(covey_runtime *runtime, covey_kernel **kernel)
+{
+    return covey_kernel_create(runtime, &COVEY_KERNEL(.name = "sum", .cpu = sum_cpu), kernel);
 }

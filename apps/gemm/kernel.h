@@ -14,4 +14,7 @@ covey_status gemm_kernel_create(covey_runtime *runtime, size_t element_size, cov
 /* NULL in a build without CUDA. */
 extern covey_function *const gemm_cuda;
 
+/* Uses: a tile to read, and one of the same shape that it is added to. */
+covey_status sum_kernel_create(covey_runtime *runtime, covey_kernel **kernel);
+
 #endif

@@ -3,6 +3,7 @@
 #include "common/progress.h"
 #include "common/report.h"
 #include "gemm/multiply.h"
+#include "gemm/tile.h"
 #include "gemm/verify.h"
 #include "matrix/files.h"
 #include "matrix/sums.h"
@@ -91,7 +92,7 @@ static outcome create_matrices(struct app *app, struct gemm *gemm)
     struct grid grid = product_grid(gemm->sides);
     struct sides tile = {gemm->tile, gemm->tile, gemm->tile};
     if (!gemm->tile)
-        tile = multiply_choose_tile(app->runtime, gemm->sides, grid);
+        tile = tile_choose(app->runtime, gemm->sides, grid);
     if (gemm->layout == LAYOUT_RANK0)
         grid = (struct grid){1, 1};
     size_t element_size = gemm->precision == PRECISION_SINGLE ? sizeof(float) : sizeof(double);

@@ -1,4 +1,4 @@
-/* The tiled product as Covey tasks, and how large its tiles are. */
+/* The tiled product as Covey tasks. */
 #ifndef APPS_GEMM_MULTIPLY_H
 #define APPS_GEMM_MULTIPLY_H
 
@@ -9,11 +9,9 @@ struct multiplication {
     covey_runtime *runtime;
     covey_kernel *kernel;
     const struct product *product;
+    covey_array *corner; /* NULL, or where the first tiles of A*B go before `sum` adds them to C. */
+    covey_kernel *sum;
 };
-
-/* Collective. The same on every rank, whatever workers each has. */
-struct sides multiply_choose_tile(const covey_runtime *runtime, struct sides sides,
-                                  struct grid grid);
 
 /* Collective. Registers the kernel, and describes a run. `product` has been shared with the
  * runtime; it and `multiplication` must outlive the workload. */

@@ -12,6 +12,8 @@ enum { M, N, K, AXES };
 /* In elements. A current GPU takes longer over a face of this side than PCIe takes to deliver it,
  * even while it carries results back. */
 static const double AMPLE_SIDE = 12288;
+/* Past this side even a link that carries one way at a time keeps up. */
+static const double LARGEST_CORNER = 16384;
 /* Of a smaller product's side, so that there is still work to hide the results' way home. */
 static const double LARGEST_CUBE_SHARE = 0.75;
 
@@ -64,16 +66,42 @@ static int next_axis(const struct box *box)
     return side >= box->cube_side && box->filled[K] < box->counts[K] ? K : shortest;
 }
 
-void order_visit(struct sides counts, struct sides tile, struct grid grid, step_visitor *visit,
+static struct box empty_box(const struct product *product)
+{
+    const struct axis *m = &product->c.rows;
+    const struct axis *n = &product->c.columns;
+    const struct axis *k = &product->a.columns;
+    struct box box = {.counts = {axis_tiles(m), axis_tiles(n), axis_tiles(k)},
+                      .lengths = {(double)m->tile / (double)m->grid,
+                                  (double)n->tile / (double)n->grid, (double)k->tile}};
+    double side =
+        fmax((double)box.counts[M] * box.lengths[M], (double)box.counts[N] * box.lengths[N]);
+    box.cube_side = fmin(AMPLE_SIDE, LARGEST_CUBE_SHARE * side);
+    return box;
+}
+
+struct sides order_corner(const struct product *product)
+{
+    struct box box = empty_box(product);
+    size_t tiles[AXES];
+    bool is_large = true;
+    for (int axis = M; axis < AXES; axis++) {
+        is_large &= (size_t)ceil(AMPLE_SIDE / box.lengths[axis]) < box.counts[axis];
+        tiles[axis] =
+            smaller((size_t)ceil(LARGEST_CORNER / box.lengths[axis]), box.counts[axis] - 1);
+    }
+    return is_large ? (struct sides){tiles[M], tiles[N], box.counts[K]} : (struct sides){0};
+}
+
+void order_visit(const struct product *product, bool reads_corner, step_visitor *visit,
                  void *context)
 {
-    struct box box = {.counts = {counts.m, counts.n, counts.k},
-                      .lengths = {(double)tile.m / (double)grid.rows,
-                                  (double)tile.n / (double)grid.columns, (double)tile.k},
-                      .visit = visit,
-                      .context = context};
-    double side = fmax((double)counts.m * box.lengths[M], (double)counts.n * box.lengths[N]);
-    box.cube_side = fmin(AMPLE_SIDE, LARGEST_CUBE_SHARE * side);
+    struct box box = empty_box(product);
+    box.visit = visit;
+    box.context = context;
+    /* Without C to copy, the first layer of steps is as cheap as any other, so it comes whole. */
+    if (!reads_corner)
+        box.lengths[K] = box.cube_side;
     for (int axis = next_axis(&box); axis < AXES && !box.is_stopped; axis = next_axis(&box))
         add_face(&box, axis);
 }

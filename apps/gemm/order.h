@@ -7,9 +7,12 @@
 /* Step `place.k` of C's tile (place.m, place.n). Returns false to stop. */
 typedef bool step_visitor(struct sides place, void *context);
 
-/* Visits each of counts.m x counts.n x counts.k places once, each tile's steps in rising order.
- * `tile` is in elements. */
-void order_visit(struct sides counts, struct sides tile, struct grid grid, step_visitor *visit,
+/* The corner of C that is finished first, in tiles. It is empty unless much work follows it. */
+struct sides order_corner(const struct product *product);
+
+/* Visits every step once, each tile's in rising order. `reads_corner` says whether the corner's
+ * tiles must be copied to a GPU before their first step. */
+void order_visit(const struct product *product, bool reads_corner, step_visitor *visit,
                  void *context);
 
 #endif

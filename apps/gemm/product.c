@@ -21,6 +21,14 @@ struct grid product_grid(struct sides sides)
     return best;
 }
 
+size_t grid_depth_sharers(struct grid grid)
+{
+    size_t multiple = grid.columns;
+    while (multiple % grid.rows != 0)
+        multiple += grid.columns;
+    return multiple;
+}
+
 struct product product_describe(struct sides sides, struct sides tile, struct grid grid,
                                 size_t element_size)
 {

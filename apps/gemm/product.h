@@ -26,6 +26,10 @@ struct product {
 /* The grid of all the job's ranks on which each needs the least of A and B. */
 struct grid product_grid(struct sides sides);
 
+/* Among how many k is shared: A's columns are dealt over the grid's columns, B's rows over its
+ * rows. */
+size_t grid_depth_sharers(struct grid grid);
+
 /* Describes this rank's share of a generated product, without storage. */
 struct product product_describe(struct sides sides, struct sides tile, struct grid grid,
                                 size_t element_size);

@@ -6,7 +6,7 @@
 #include "common/parallel.h"
 #include "common/progress.h"
 #include "common/report.h"
-#include "gemm/multiply.h"
+#include "gemm/tile.h"
 #include "gemm/verify.h"
 #include "gemm_case/lineup.h"
 
@@ -146,7 +146,7 @@ static outcome survey(struct gemm_bench *bench)
     machine_survey(&bench->machine, runtime);
     bench->covey_tile = (struct sides){bench->tile, bench->tile, bench->tile};
     if (!bench->tile)
-        bench->covey_tile = multiply_choose_tile(runtime, bench->sides, product_grid(bench->sides));
+        bench->covey_tile = tile_choose(runtime, bench->sides, product_grid(bench->sides));
     return app_close(bench->app, OUTCOME_OK);
 }
 

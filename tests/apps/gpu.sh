@@ -13,6 +13,13 @@ for ranks in 1 2; do
     done
 done
 
+# Large enough that the CPUs add the first tiles to C, where there are eight for each GPU.
+for precision in single double; do
+    verified 1 covey-gemm --n 14500 --precision "$precision" --cold --set cuda.devices=1 \
+        --set cpu.workers=8 --set cpu.bind=false
+    expect_that tasks_cpu "x >= 36"
+done
+
 # With files, each tile's first task writes C without reading it.
 verified 1 covey-gemm --n 3000 --k 1 --out c.npy
 verified 2 covey-gemm --a c.npy --b c.npy

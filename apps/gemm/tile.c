@@ -1,0 +1,63 @@
+/* Chooses the tiles of a product. */
+#include "gemm/tile.h"
+#include "common/arithmetic.h"
+
+enum {
+    /* cuBLAS is at full speed from here up, and larger tiles delay the first and last copies. */
+    GPU_TILE = 2048,
+    GPU_ALIGNMENT = 64,
+    /* OpenBLAS repacks its operands in every call, so it gains from size until about here. */
+    LARGEST_CPU_TILE = 4096,
+    CPU_ALIGNMENT = 8,
+    /* Below this, sharing out the work costs more than doing it. */
+    SMALLEST_TILE = 32,
+};
+
+/* The tile that cuts `extent` into `parts` nearly equal pieces, aligned if that leaves the last
+ * piece nearly as long as the others. */
+static size_t cut(size_t extent, size_t parts, size_t alignment)
+{
+    parts = smaller(parts, divide_up(extent, SMALLEST_TILE));
+    size_t tile = divide_up(extent, parts);
+    size_t aligned = round_up(tile, alignment);
+    return parts > 1 && (aligned - tile) * parts <= tile / 8 ? aligned : tile;
+}
+
+static size_t cut_for_gpus(size_t extent, size_t ranks)
+{
+    size_t parts = larger((extent + GPU_TILE / 2) / GPU_TILE, 1);
+    return cut(extent, round_up(parts, ranks), GPU_ALIGNMENT);
+}
+
+/* Into the fewest pieces that `sharers` can share equally. */
+static size_t cut_for_cpus(size_t extent, size_t sharers)
+{
+    return cut(extent, round_up(divide_up(extent, LARGEST_CPU_TILE), sharers), CPU_ALIGNMENT);
+}
+
+/* Treats a rank's workers as a finer grid, the one on which they repack the least. */
+static struct sides tile_for_cpus(struct sides sides, struct grid grid, size_t workers)
+{
+    struct sides best = {0};
+    for (size_t down = 1; down <= workers; down++) {
+        if (workers % down != 0)
+            continue;
+        struct sides tile = {cut_for_cpus(sides.m, grid.rows * down),
+                             cut_for_cpus(sides.n, grid.columns * (workers / down)),
+                             cut_for_cpus(sides.k, grid_depth_sharers(grid))};
+        if (down == 1 || tile.m + tile.n < best.m + best.n)
+            best = tile;
+    }
+    return best;
+}
+
+struct sides tile_choose(const covey_runtime *runtime, struct sides sides, struct grid grid)
+{
+    int most[] = {covey_worker_count(runtime, COVEY_KIND_CPU),
+                  covey_worker_count(runtime, COVEY_KIND_GPU)};
+    MPI_Allreduce(MPI_IN_PLACE, most, 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+    if (most[1] == 0)
+        return tile_for_cpus(sides, grid, larger((size_t)most[0], 1));
+    return (struct sides){cut_for_gpus(sides.m, grid.rows), cut_for_gpus(sides.n, grid.columns),
+                          cut_for_gpus(sides.k, grid_depth_sharers(grid))};
+}

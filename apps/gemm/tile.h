@@ -1,0 +1,10 @@
+/* How large the tiles of a product are. */
+#ifndef APPS_GEMM_TILE_H
+#define APPS_GEMM_TILE_H
+
+#include "gemm/product.h"
+
+/* Collective. The same on every rank, whatever workers each has. */
+struct sides tile_choose(const covey_runtime *runtime, struct sides sides, struct grid grid);
+
+#endif
