@@ -32,3 +32,6 @@ covey_test(project.headers.c++17 COMMAND ${COVEY_CXX_COMPILER} -x c++ -std=c++17
 if(NOT COVEY_CXX_COMPILER)
   set_tests_properties(project.headers.c++17 PROPERTIES DISABLED ON)
 endif()
+
+covey_test(project.example RANKS 3 COMMAND running_sum)
+set_tests_properties(project.example PROPERTIES PASS_REGULAR_EXPRESSION "^36\n$")
