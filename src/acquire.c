@@ -180,10 +180,10 @@ static covey_runtime *runtime_of_hold(const covey_hold *hold)
 
 static covey_status outcome(const covey_hold *hold)
 {
-    if (!hold->status)
+    if (!hold->job || !hold->status)
         return COVEY_OK;
     struct failure failure = failure_read(&hold->job->node->failures);
-    return FAIL(hold->status, "%s has no value: %s",
+    return FAIL(failure.status ? failure.status : hold->status, "%s has no value: %s",
                 label_describe(hold->job->uses[0].data->label).text,
                 failure.status ? failure.message
                                : "its maker failed, on another rank or before the last wait");
@@ -193,7 +193,7 @@ covey_status covey_hold_test(covey_hold *hold, bool *ready)
 {
     if (!hold || !ready)
         return FAIL_NULL(hold ? "ready" : "hold");
-    if (!is_ready(hold))
+    if (hold->job && !is_ready(hold))
         covey_progress(runtime_of_hold(hold));
     *ready = is_ready(hold);
     return *ready ? outcome(hold) : COVEY_OK;

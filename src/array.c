@@ -93,8 +93,8 @@ static covey_status agree(covey_runtime *runtime, const char *name, uint64_t lay
 covey_status covey_array_create(covey_runtime *runtime, const covey_array_spec *spec,
                                 covey_array **array)
 {
-    if (!runtime || !spec || !array)
-        return FAIL_NULL(!runtime ? "runtime" : !spec ? "spec" : "array");
+    if (!runtime || !spec)
+        return FAIL_NULL(runtime ? "spec" : "runtime");
     struct tiling tiling;
     covey_status status = tiling_create(runtime, spec, &tiling);
     bool is_collective = !tiling.spec.is_private;
@@ -102,11 +102,13 @@ covey_status covey_array_create(covey_runtime *runtime, const covey_array_spec *
         return COVEY_ERROR_STATE;
     covey_array *created = NULL;
     uint64_t layout = 0;
+    if (!array)
+        status = FAIL_NULL("array");
     if (!status)
         status = create(runtime, &tiling, &layout, &created);
     if (is_collective)
         status = agree(runtime, tiling.spec.name, layout, status);
-    if (!status)
+    if (!status && array)
         *array = created;
     else if (created)
         destroy(created);

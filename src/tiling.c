@@ -41,9 +41,9 @@ static covey_status choose_grid(struct tiling *tiling)
         spec->grid_rows = tiling->across == 1 ? ranks
                           : tiling->down == 1 ? 1
                                               : squarest_rows(ranks);
-    if (!spec->grid_rows)
+    else if (!spec->grid_rows)
         spec->grid_rows = ranks / spec->grid_columns;
-    else if (!spec->grid_columns)
+    if (spec->grid_rows && !spec->grid_columns)
         spec->grid_columns = ranks / spec->grid_rows;
     if (spec->grid_rows < 1 || spec->grid_columns < 1 ||
         spec->grid_rows > ranks / spec->grid_columns)

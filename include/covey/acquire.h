@@ -16,7 +16,8 @@ typedef struct covey_access {
 /* Runs tasks until those submitted earlier are done with the handle, then holds its value for the
  * program; later tasks that conflict wait for covey_release. `access` may be NULL.
  *
- * A read that names no home is local: the rank must own the handle or have a current copy. Any
+ * A read that names no home is local: the rank must own the handle or have a current copy (a
+ * default wait forgets copies of the user's memory, and those that a home wrote). Any
  * other acquire of a shared handle is submitted as a task on it is. Its home (by default the owner)
  * gets the value; other ranks get, at once, a hold without data. Fails if the value's maker did. */
 COVEY_API covey_status covey_acquire(covey_handle *handle, const covey_access *access,
@@ -26,7 +27,8 @@ COVEY_API covey_status covey_acquire(covey_handle *handle, const covey_access *a
 COVEY_API covey_status covey_acquire_start(covey_handle *handle, const covey_access *access,
                                            covey_hold **hold);
 
-/* Local. Whether the hold is ready, and waiting until it is. After an error, still release it. */
+/* Local. Whether the hold is ready, and waiting until it is. A hold that has failed counts as
+ * ready; still release it. The next wait reports the failure too. */
 COVEY_API covey_status covey_hold_test(covey_hold *hold, bool *ready);
 COVEY_API covey_status covey_hold_wait(covey_hold *hold);
 

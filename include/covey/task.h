@@ -41,7 +41,8 @@ typedef struct covey_task {
  * that it writes. Its private handles are its home's: other ranks pass covey_placeholder.
  *
  * When node.window tasks are pending the caller runs tasks until there is room, so a shared submit
- * may wait for other ranks, as MPI_Send may. A kernel's failure is reported by the next wait. */
+ * may wait for other ranks, as MPI_Send may. A kernel that submits never waits.
+ * A kernel's failure is reported by the next wait. */
 COVEY_API covey_status covey_submit(covey_runtime *runtime, const covey_task *task);
 
 #endif

@@ -134,7 +134,7 @@ void arena_init(struct arena *arena, const struct arena_source *source)
 struct block *arena_take(struct arena *arena, size_t bytes)
 {
     size_t size = arena_footprint(bytes);
-    if (size < bytes || !pool_reserve(&arena->blocks, pool_footprint(sizeof(struct block))))
+    if (size == 0 || !pool_reserve(&arena->blocks, pool_footprint(sizeof(struct block))))
         return NULL;
     struct block *block = find(arena, size);
     if (!block)

@@ -2,9 +2,11 @@
  *
  *   small, with credit:     VALUE ->
  *   small, without:         OFFER ->   <- ASK   VALUE ->
- *   large:                             <- ASK   RUN ->, and then the bytes
+ *   large:                  OFFER ->   <- ASK   RUN ->, and then the bytes
  *
- * A value whose maker failed crosses as a VALUE without bytes. */
+ * A large value is asked for without waiting for its OFFER, which only ensures that ends that
+ * disagree about its size find out. * A value whose maker failed crosses as a VALUE without bytes.
+ */
 #include "cluster/transfer.h"
 #include "base/hash.h"
 #include "node/access.h"
@@ -39,6 +41,7 @@ struct transfer {
     int peer;
     uint64_t number;
     uint64_t value;
+    bool has_asked;
     struct block *staging; /* A packed copy of a strided value. */
     struct completion completion;
 };
@@ -201,7 +204,9 @@ static void wait_for_peer(struct transfer *transfer)
 static void ask(struct transfer *transfer)
 {
     bool has_failed = transfer->job->failed || (is_large(transfer) && !run_buffer(transfer));
-    tell(transfer, MESSAGE_ASK, has_failed ? HAS_FAILED : 0, 0);
+    if (!transfer->has_asked)
+        tell(transfer, MESSAGE_ASK, has_failed ? HAS_FAILED : 0, 0);
+    transfer->has_asked = true;
     wait_for_peer(transfer);
 }
 
@@ -253,7 +258,7 @@ static void volunteer(struct transfer *transfer)
 {
     size_t *credit = &transfer->cluster->peers[transfer->peer].credit;
     size_t cost = transfer_message_size(has_value(transfer) ? data_of(transfer)->bytes : 0);
-    if (cost <= *credit) {
+    if (!is_large(transfer) && cost <= *credit) {
         *credit -= cost;
         send_inline(transfer, IS_ON_CREDIT | (has_value(transfer) ? 0 : HAS_FAILED));
     } else {
@@ -270,9 +275,9 @@ static void start(struct transfer *transfer)
     if (early) {
         handle(transfer, early);
         pool_give(&cluster->pool, early, early->size);
-    } else if (transfer->direction == SEND && !is_large(transfer)) {
+    } else if (transfer->direction == SEND) {
         volunteer(transfer);
-    } else if (transfer->direction == RECEIVE && is_large(transfer)) {
+    } else if (is_large(transfer)) {
         ask(transfer);
     } else {
         wait_for_peer(transfer);

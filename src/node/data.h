@@ -114,12 +114,15 @@ static inline struct replica *data_replica(struct data *data, covey_memory memor
 /* NO_MEMORY gives the shape alone. */
 static inline covey_data data_view(struct data *data, covey_memory memory)
 {
-    const struct replica *replica = memory == NO_MEMORY ? NULL : data_replica(data, memory);
-    return (covey_data){.ptr = replica ? replica->ptr : NULL,
-                        .rows = data->shape.rows,
-                        .columns = data->shape.columns,
-                        .stride = replica ? replica->stride : data->shape.rows,
-                        .element_size = data->shape.element_size};
+    covey_data view = {.rows = data->shape.rows,
+                       .columns = data->shape.columns,
+                       .stride = data->shape.rows,
+                       .element_size = data->shape.element_size};
+    if (memory != NO_MEMORY) {
+        view.ptr = data_replica(data, memory)->ptr;
+        view.stride = data_replica(data, memory)->stride;
+    }
+    return view;
 }
 
 /* A default wait hands the user's buffers back, and what is in them then counts as good. */

@@ -91,7 +91,7 @@ TEST(ranks_with_different_tasks_disagree)
 
 TEST(ranks_that_give_a_handle_different_shapes_disagree)
 {
-    const size_t rows[][2] = {{3, 2}, {3, 1000}, {1000, 1001}};
+    const size_t rows[][2] = {{3, 2}, {3, 1000}, {1000, 3}, {1000, 1001}};
     start("");
     for (size_t i = 0; i < COUNT(rows); i++) {
         covey_handle *x = shared_handle(0, rows[i][rank == 1], NULL);
