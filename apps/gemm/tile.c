@@ -8,6 +8,10 @@ enum {
     GPU_ALIGNMENT = 64,
     /* OpenBLAS repacks its operands in every call, so it gains from size until about here. */
     LARGEST_CPU_TILE = 4096,
+    /* It works through the depth in slices anyway, so a shallow step costs nothing. */
+    DEEPEST_CPU_STEP = 768,
+    /* Down to this side, halving tiles costs less in repacking than cores lose by ending apart. */
+    SMALLEST_HALVED_TILE = 1024,
     CPU_ALIGNMENT = 8,
     /* Below this, sharing out the work costs more than doing it. */
     SMALLEST_TILE = 32,
@@ -30,25 +34,36 @@ static size_t cut_for_gpus(size_t extent, size_t ranks)
 }
 
 /* Into the fewest pieces that `sharers` can share equally. */
-static size_t cut_for_cpus(size_t extent, size_t sharers)
+static size_t cut_for_cpus(size_t extent, size_t longest, size_t sharers)
 {
-    return cut(extent, round_up(divide_up(extent, LARGEST_CPU_TILE), sharers), CPU_ALIGNMENT);
+    return cut(extent, round_up(divide_up(extent, longest), sharers), CPU_ALIGNMENT);
 }
 
-/* Treats a rank's workers as a finer grid, the one on which they repack the least. */
-static struct sides tile_for_cpus(struct sides sides, struct grid grid, size_t workers)
+/* Cuts a rank's part of C into `shares`, in the way that repacks the least. */
+static struct sides tile_for_shares(struct sides sides, struct grid grid, size_t shares)
 {
     struct sides best = {0};
-    for (size_t down = 1; down <= workers; down++) {
-        if (workers % down != 0)
+    for (size_t down = 1; down <= shares; down++) {
+        if (shares % down != 0)
             continue;
-        struct sides tile = {cut_for_cpus(sides.m, grid.rows * down),
-                             cut_for_cpus(sides.n, grid.columns * (workers / down)),
-                             cut_for_cpus(sides.k, grid_depth_sharers(grid))};
+        struct sides tile = {
+            cut_for_cpus(sides.m, LARGEST_CPU_TILE, grid.rows * down),
+            cut_for_cpus(sides.n, LARGEST_CPU_TILE, grid.columns * (shares / down)),
+            cut_for_cpus(sides.k, DEEPEST_CPU_STEP, grid_depth_sharers(grid))};
         if (down == 1 || tile.m + tile.n < best.m + best.n)
             best = tile;
     }
     return best;
+}
+
+/* With two tiles for each worker, a core that runs faster can take steps from a slower one. */
+static struct sides tile_for_cpus(struct sides sides, struct grid grid, size_t workers)
+{
+    struct sides halved = tile_for_shares(sides, grid, 2 * workers);
+    bool is_alone = workers * grid.rows * grid.columns == 1;
+    return !is_alone && smaller(halved.m, halved.n) >= SMALLEST_HALVED_TILE
+               ? halved
+               : tile_for_shares(sides, grid, workers);
 }
 
 struct sides tile_choose(const covey_runtime *runtime, struct sides sides, struct grid grid)
