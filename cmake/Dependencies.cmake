@@ -1,4 +1,5 @@
-# Finds what the library needs, and sets COVEY_HAS_CUDA. Apps and tests find their own extras.
+# Finds what the library needs, and sets COVEY_HAS_CUDA and COVEY_HAS_NCCL. Apps and tests find their
+# own extras.
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
@@ -27,3 +28,19 @@ if(COVEY_CUDA)
   endif()
 endif()
 message(STATUS "Covey uses CUDA: ${COVEY_HAS_CUDA}")
+
+set(COVEY_HAS_NCCL OFF)
+if(COVEY_HAS_CUDA AND COVEY_NCCL)
+  find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV NCCL_ROOT PATH_SUFFIXES include)
+  find_library(NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR} ENV NCCL_ROOT PATH_SUFFIXES lib)
+  if(NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
+    add_library(Covey::nccl UNKNOWN IMPORTED)
+    set_target_properties(Covey::nccl PROPERTIES IMPORTED_LOCATION ${NCCL_LIBRARY}
+      INTERFACE_INCLUDE_DIRECTORIES ${NCCL_INCLUDE_DIR})
+    set(COVEY_HAS_NCCL ON)
+  endif()
+endif()
+if(COVEY_NCCL AND NOT COVEY_NCCL STREQUAL "AUTO" AND NOT COVEY_HAS_NCCL)
+  message(FATAL_ERROR "COVEY_NCCL is ${COVEY_NCCL}, but CUDA or NCCL was not found: set NCCL_ROOT")
+endif()
+message(STATUS "Covey uses NCCL: ${COVEY_HAS_NCCL}")

@@ -22,6 +22,11 @@ cluster:
   credit: 1MiB        # eager bytes that one peer may have unclaimed
   lookahead: 1GiB     # remote values fetched for tasks that have not yet run
   chunk: 64MiB        # the largest single MPI message of a value
+  transport: auto     # between the GPUs of two ranks: or nccl, or host
+  balancer: steal     # or diffuse, or none
+  horizon: 10ms       # a rank asks for work when it has this much left
+  batch: 20ms         # how much work a rank is given at a time
+  cache: 25%          # values kept for other ranks' tasks: a share of the host's memory, or a size
 
 trace:
   file: ""            # empty turns tracing off

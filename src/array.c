@@ -76,18 +76,14 @@ static covey_status create(covey_runtime *runtime, const struct tiling *tiling, 
     return open_tiles(array, tiling, id, layout);
 }
 
-static covey_status agree(covey_runtime *runtime, const char *name, uint64_t layout,
+static covey_status agree(covey_runtime *runtime, const char *call, uint64_t layout,
                           covey_status status)
 {
-    char call[96];
-    snprintf(call, sizeof call, "covey_array_create(\"%.60s\")", name ? name : "");
     struct ballot ballot = ballot_create(&runtime->cluster, call, layout);
     ballot.failure.status = status;
     snprintf(ballot.failure.message, sizeof ballot.failure.message, "%s", covey_error());
     wave_run(&runtime->cluster, &ballot);
-    status = ballot_status(&ballot);
-    runtime->arrays_created += !status;
-    return status;
+    return ballot_status(&ballot);
 }
 
 covey_status covey_array_create(covey_runtime *runtime, const covey_array_spec *spec,
@@ -106,12 +102,74 @@ covey_status covey_array_create(covey_runtime *runtime, const covey_array_spec *
         status = FAIL_NULL("array");
     if (!status)
         status = create(runtime, &tiling, &layout, &created);
-    if (is_collective)
-        status = agree(runtime, tiling.spec.name, layout, status);
+    if (is_collective) {
+        char call[96] = "covey_array_create";
+        if (tiling.spec.name)
+            snprintf(call, sizeof call, "covey_array_create(\"%.60s\")", tiling.spec.name);
+        status = agree(runtime, call, layout, status);
+        runtime->arrays_created += !status;
+    }
     if (!status && array)
         *array = created;
     else if (created)
         destroy(created);
+    return status;
+}
+
+/* A tiling with one element for each of the array's tiles. */
+static covey_status read_layout(const covey_array *array, const covey_array_spec *layout,
+                                struct tiling *tiling)
+{
+    covey_array_spec spec;
+    covey_status status = read_options(&spec, sizeof spec, layout, "covey_array_spec");
+    if (status)
+        return status;
+    if (spec.rows || spec.columns || spec.tile_rows || spec.tile_columns || spec.element_size ||
+        spec.is_private || spec.ptr || spec.tile_ptr)
+        return FAIL(
+            COVEY_ERROR_ARGUMENT,
+            "covey_array_redistribute takes only a grid or `owner`: tiles keep their shapes, "
+            "and those that move go to Covey's memory");
+    spec.size = sizeof spec;
+    spec.rows = array->down;
+    spec.columns = array->across;
+    spec.tile_rows = spec.tile_columns = 1;
+    return tiling_create(array->runtime, &spec, tiling);
+}
+
+static covey_status check_owners(const covey_array *array, const struct tiling *tiling,
+                                 uint64_t *layout)
+{
+    int rank_count = array->runtime->cluster.rank_count;
+    for (size_t i = 0; i < array->open_tiles; i++) {
+        int owner = tiling_owner(tiling, i % array->down, i / array->down);
+        if (owner < 0 || owner >= rank_count)
+            return FAIL(COVEY_ERROR_ARGUMENT, "%s cannot move to rank %d: there are %d ranks",
+                        label_describe(array->tiles[i].label).text, owner, rank_count);
+        *layout = hash_add(hash_add(*layout, array->tiles[i].id), (uint64_t)owner);
+    }
+    return COVEY_OK;
+}
+
+covey_status covey_array_redistribute(covey_array *array, const covey_array_spec *layout)
+{
+    if (!array)
+        return FAIL_NULL("array");
+    if (array->is_private)
+        return FAIL(COVEY_ERROR_ARGUMENT, "a private array cannot be redistributed");
+    covey_status status = runtime_check_opener(array->runtime, "covey_array_redistribute");
+    if (status)
+        return status;
+    struct tiling tiling;
+    uint64_t hash = 0;
+    if (array->open_tiles)
+        status = read_layout(array, layout, &tiling);
+    if (!status)
+        status = check_owners(array, &tiling, &hash);
+    status = agree(array->runtime, "covey_array_redistribute", hash, status);
+    for (size_t i = 0; !status && i < array->open_tiles; i++)
+        status = covey_handle_move(&array->tiles[i],
+                                   tiling_owner(&tiling, i % array->down, i / array->down));
     return status;
 }
 

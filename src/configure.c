@@ -53,7 +53,8 @@ static covey_status broadcast_file(MPI_Comm comm, int rank, struct config_file *
     return COVEY_OK;
 }
 
-covey_status configure_settings(covey_runtime *runtime, const covey_options *options)
+covey_status configure_settings(covey_runtime *runtime, const covey_options *given,
+                                covey_options *options)
 {
     char host[MPI_MAX_PROCESSOR_NAME] = "";
     int host_length;
@@ -62,11 +63,10 @@ covey_status configure_settings(covey_runtime *runtime, const covey_options *opt
     MPI_Comm_rank(runtime->comm, &sources.rank);
     MPI_Comm_size(runtime->comm, &sources.rank_count);
 
-    covey_options own;
     struct config_file file = {0};
-    covey_status status = check_options(&own, options);
+    covey_status status = check_options(options, given);
     if (!status && sources.rank == 0)
-        status = read_file(&own, &file);
+        status = read_file(options, &file);
     status = runtime_agree(runtime->comm, status);
     if (!status)
         status = broadcast_file(runtime->comm, sources.rank, &file);
@@ -74,8 +74,8 @@ covey_status configure_settings(covey_runtime *runtime, const covey_options *opt
         sources.file_name = file.name;
         sources.file_text = file.text;
         sources.file_size = file.sizes[1];
-        sources.overrides = own.settings;
-        sources.override_count = own.setting_count;
+        sources.overrides = options->settings;
+        sources.override_count = options->setting_count;
         status = runtime_agree(runtime->comm, settings_resolve(&sources, &runtime->settings));
     }
     free(file.name);

@@ -1,6 +1,8 @@
 /* Opens a runtime. After each step that can fail on one rank alone, the ranks agree. */
 #include "base/clock.h"
+#include "cluster/migration/migration.h"
 #include "cuda/driver.h"
+#include "cuda/transport.h"
 #include "policies/policies.h"
 #include "runtime.h"
 
@@ -34,8 +36,8 @@ static covey_status choose_policy(const covey_runtime *runtime, const covey_poli
         if (strcmp(name, known[i]->name) == 0)
             return COVEY_OK;
     }
-    return FAIL(COVEY_ERROR_SETTING, "node.policy must be auto, steal or earliest, not \"%s\"",
-                name);
+    return settings_refuse_name(&runtime->settings, "node.policy", runtime->cluster.rank,
+                                "auto, steal, earliest");
 }
 
 static struct network network_of(covey_runtime *runtime)
@@ -44,7 +46,8 @@ static struct network network_of(covey_runtime *runtime)
     MPI_Query_thread(&level);
     if (runtime->cluster.rank_count == 1)
         return (struct network){0};
-    return (struct network){cluster_progress, &runtime->cluster, level == MPI_THREAD_MULTIPLE};
+    return (struct network){cluster_progress, &runtime->cluster, level == MPI_THREAD_MULTIPLE,
+                            runtime->cluster.migration ? migration_divert : NULL};
 }
 
 static covey_status create_placeholders(covey_runtime *runtime)
@@ -63,10 +66,7 @@ static covey_status start(covey_runtime *runtime, const struct device_driver *dr
                           bool is_traced)
 {
     const covey_policy *policy = NULL;
-    covey_status status =
-        cluster_open(&runtime->cluster, &runtime->node, runtime->comm, &runtime->settings);
-    if (!status)
-        status = create_placeholders(runtime);
+    covey_status status = create_placeholders(runtime);
     if (!status)
         status = choose_policy(runtime, &policy);
     if (status)
@@ -82,17 +82,25 @@ static covey_status start(covey_runtime *runtime, const struct device_driver *dr
                                                            .is_traced = is_traced});
 }
 
-static covey_status assemble(covey_runtime *runtime, const covey_options *options,
-                             const struct device_driver *driver)
+static covey_status assemble(covey_runtime *runtime, const covey_options *given,
+                             struct backend backend)
 {
+    covey_options options;
     bool is_traced = false;
-    covey_status status = configure_settings(runtime, options);
+    covey_status status = configure_settings(runtime, given, &options);
     if (!status)
-        status = configure_placement(runtime, driver);
+        status = configure_placement(runtime, backend.driver);
     if (!status)
         status = trace_file_check(runtime, &is_traced);
     if (!status)
-        status = runtime_agree(runtime->comm, start(runtime, driver, is_traced));
+        status = runtime_agree(runtime->comm, cluster_open(&runtime->cluster, &runtime->node,
+                                                           runtime->comm, &runtime->settings));
+    if (!status)
+        status = connect_balancer(runtime, &options);
+    if (!status)
+        status = runtime_agree(runtime->comm, start(runtime, backend.driver, is_traced));
+    if (!status)
+        status = connect_transport(runtime, backend.transport);
     runtime->opened_at = clock_now();
     return status;
 }
@@ -131,7 +139,9 @@ static covey_runtime *create(MPI_Comm comm)
 void runtime_free(covey_runtime *runtime)
 {
     allocations_free_all(runtime);
+    courier_close(&runtime->cluster.courier);
     node_close(&runtime->node);
+    migration_close(runtime->cluster.migration);
     cluster_close(&runtime->cluster);
     map_free(&runtime->keys, NULL);
     free(runtime->placeholders);
@@ -143,8 +153,8 @@ void runtime_free(covey_runtime *runtime)
     free(runtime);
 }
 
-covey_status runtime_open(MPI_Comm comm, const covey_options *options,
-                          const struct device_driver *driver, covey_runtime **result)
+covey_status runtime_open(MPI_Comm comm, const covey_options *options, struct backend backend,
+                          covey_runtime **result)
 {
     covey_status status = check_mpi(comm);
     if (status)
@@ -163,7 +173,7 @@ covey_status runtime_open(MPI_Comm comm, const covey_options *options,
     }
     status = runtime_agree(own, COVEY_OK);
     if (!status)
-        status = assemble(runtime, options, driver);
+        status = assemble(runtime, options, backend);
     if (status)
         runtime_free(runtime);
     else
@@ -173,5 +183,5 @@ covey_status runtime_open(MPI_Comm comm, const covey_options *options,
 
 covey_status covey_open(MPI_Comm comm, const covey_options *options, covey_runtime **runtime)
 {
-    return runtime_open(comm, options, &cuda_driver, runtime);
+    return runtime_open(comm, options, (struct backend){&cuda_driver, &nccl_transport}, runtime);
 }

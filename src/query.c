@@ -47,8 +47,12 @@ covey_status covey_stats_read(const covey_runtime *runtime, covey_stats *stats)
         return FAIL(COVEY_ERROR_ARGUMENT, "covey_stats.size is %zu: set it to sizeof(covey_stats)",
                     stats->size);
     const struct node *node = &runtime->node;
+    const struct cluster *cluster = &runtime->cluster;
     covey_stats all = {.size = stats->size,
-                       .bytes_mpi = counter_read(&runtime->cluster.bytes_sent)};
+                       .tasks_migrated = counter_read(&cluster->guests_run),
+                       .bytes_mpi = counter_read(&cluster->bytes_sent),
+                       .bytes_nccl = counter_read(&cluster->courier.bytes_sent),
+                       .control_messages = counter_read(&cluster->control_messages)};
     for (int i = 0; i < node->cpu_count; i++)
         all.tasks_cpu += counter_read(&node->workers[i]->tasks);
     for (int i = 0; i < node->gpu_count; i++)

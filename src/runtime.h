@@ -54,9 +54,15 @@ static inline covey_status runtime_check_opener(const covey_runtime *runtime, co
 
 #define FAIL_NULL(what) FAIL(COVEY_ERROR_ARGUMENT, "%s: %s is NULL", __func__, what)
 
+/* A kind of device. */
+struct backend {
+    const struct device_driver *driver;
+    const struct device_transport *transport;
+};
+
 /* open.c: covey_open, on any kind of device. */
-covey_status runtime_open(MPI_Comm comm, const covey_options *options,
-                          const struct device_driver *driver, covey_runtime **result);
+covey_status runtime_open(MPI_Comm comm, const covey_options *options, struct backend backend,
+                          covey_runtime **result);
 
 /* Collective. Gives every rank the failure of the lowest rank that has one. */
 covey_status runtime_agree(MPI_Comm comm, covey_status status);
@@ -65,8 +71,13 @@ covey_status runtime_agree(MPI_Comm comm, covey_status status);
 void runtime_free(covey_runtime *runtime);
 
 /* configure.c: the collective steps of opening. Each returns the same on every rank. */
-covey_status configure_settings(covey_runtime *runtime, const covey_options *options);
+covey_status configure_settings(covey_runtime *runtime, const covey_options *given,
+                                covey_options *options);
 covey_status configure_placement(covey_runtime *runtime, const struct device_driver *driver);
+
+/* connect.c: likewise. The first comes before the node opens, and the second after. */
+covey_status connect_balancer(covey_runtime *runtime, const covey_options *options);
+covey_status connect_transport(covey_runtime *runtime, const struct device_transport *transport);
 
 /* submit.c: reads a `home` field. Zero leaves `*home` as it is. */
 covey_status submit_read_home(const covey_runtime *runtime, int field, const char *type, int *home);

@@ -1,4 +1,5 @@
 /* Checks a task, finds its home, and submits this rank's part of it. */
+#include "cluster/migration/migration.h"
 #include "cluster/route.h"
 #include "node/task.h"
 #include "runtime.h"
@@ -69,7 +70,9 @@ static covey_status check_private_uses(const covey_task *task, int home, int ran
     for (size_t i = 0; i < task->use_count; i++) {
         const covey_handle *handle = task->uses[i].handle;
         if (handle->scope != SCOPE_SHARED && handle->owner != home)
-            return REFUSE(task, "use %zu is a private handle of rank %d, but its home is rank %d",
+            return REFUSE(task,
+                          "use %zu is a private handle of rank %d, but its home is rank %d (for "
+                          "the home's own, pass covey_placeholder)",
                           i, handle->owner, home);
         if (handle->scope == SCOPE_PLACEHOLDER && home == rank)
             return REFUSE(task, "use %zu is a placeholder, but this rank is its home", i);
@@ -89,6 +92,8 @@ static covey_status submit_private(covey_runtime *runtime, const covey_task *tas
     uint32_t memories = task_memories(node, task);
     if (!memories)
         return REFUSE(task, "%s", covey_error());
+    if (node_is_balanced(node) && !this_worker && !runtime_is_opener(runtime))
+        seat_note_other_thread(&node->seat);
     if (node_is_window_full(node))
         seat_make_room(node, runtime_is_opener(runtime));
     spin_lock(&node->submission);
@@ -174,5 +179,9 @@ covey_status covey_kernel_create(covey_runtime *runtime, const covey_kernel_spec
         return FAIL_NULL(runtime ? "kernel" : "runtime");
     covey_kernel_spec own;
     covey_status status = read_options(&own, sizeof own, spec, "covey_kernel_spec");
-    return status ? status : kernel_create(&runtime->node, &own, kernel);
+    if (!status)
+        status = kernel_create(&runtime->node, &own, kernel);
+    if (!status)
+        migration_add_kernel(runtime->cluster.migration, *kernel);
+    return status;
 }

@@ -5,8 +5,9 @@
 #define MOST_TILES ((size_t)1 << 28)
 
 #define REFUSE(spec, ...)                                                                          \
-    (set_error(__VA_ARGS__), FAIL(COVEY_ERROR_ARGUMENT, "array \"%.100s\": %s",                    \
-                                  (spec)->name ? (spec)->name : "", covey_error()))
+    (set_error(__VA_ARGS__),                                                                       \
+     FAIL(COVEY_ERROR_ARGUMENT, "%s%.100s%s: %s", (spec)->name ? "array \"" : "an unnamed array",  \
+          (spec)->name ? (spec)->name : "", (spec)->name ? "\"" : "", covey_error()))
 
 static size_t smaller(size_t one, size_t other)
 {
@@ -101,7 +102,7 @@ covey_status tiling_create(const covey_runtime *runtime, const covey_array_spec 
     return status ? status : check_memory(tiling);
 }
 
-static int owner_of(const struct tiling *tiling, size_t row, size_t column)
+int tiling_owner(const struct tiling *tiling, size_t row, size_t column)
 {
     const covey_array_spec *spec = &tiling->spec;
     if (spec->is_private)
@@ -138,7 +139,7 @@ covey_status tiling_describe(const struct tiling *tiling, size_t row, size_t col
     const covey_array_spec *spec = &tiling->spec;
     const struct cluster *cluster = &tiling->runtime->cluster;
     config->scope = spec->is_private ? SCOPE_PRIVATE : SCOPE_SHARED;
-    config->owner = owner_of(tiling, row, column);
+    config->owner = tiling_owner(tiling, row, column);
     config->shape =
         (struct shape){smaller(spec->tile_rows, spec->rows - row * spec->tile_rows),
                        smaller(spec->tile_columns, spec->columns - column * spec->tile_columns),

@@ -15,6 +15,9 @@ struct tiling {
 covey_status tiling_create(const covey_runtime *runtime, const covey_array_spec *spec,
                            struct tiling *tiling);
 
+/* It may be no rank at all, if the user's mapping is wrong. */
+int tiling_owner(const struct tiling *tiling, size_t row, size_t column);
+
 /* Fills in the scope, the owner, the shape and the origin. The label is set. */
 covey_status tiling_describe(const struct tiling *tiling, size_t row, size_t column,
                              struct handle_config *config);

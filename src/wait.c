@@ -1,4 +1,5 @@
 /* The collective wait, and closing. */
+#include "cluster/migration/migration.h"
 #include "cluster/wave.h"
 #include "runtime.h"
 
@@ -31,7 +32,8 @@ static void hand_buffers_back(covey_runtime *runtime)
 {
     struct node *node = &runtime->node;
     spin_lock(&node->submission);
-    bool has_memory = handle_forget_user_copies(&runtime->cluster);
+    bool has_memory =
+        handle_forget_user_copies(&runtime->cluster) && data_outdate_user_copies(node);
     spin_unlock(&node->submission);
     if (!has_memory)
         record_lack_of_memory(node);
@@ -41,6 +43,7 @@ static void hand_buffers_back(covey_runtime *runtime)
 static struct ballot finish_tasks(covey_runtime *runtime, const char *call, covey_wait_mode mode)
 {
     struct cluster *cluster = &runtime->cluster;
+    migration_note_wait(cluster->migration, true);
     if (mode == COVEY_WAIT_DEFAULT)
         drain_and_bring_home(&runtime->node);
     else
@@ -50,6 +53,7 @@ static struct ballot finish_tasks(covey_runtime *runtime, const char *call, cove
     ballot.balance = cluster->balance;
     cluster->balance = 0;
     wave_run(cluster, &ballot);
+    migration_note_wait(cluster->migration, false);
     return ballot;
 }
 
@@ -81,14 +85,32 @@ covey_status covey_progress(covey_runtime *runtime)
     return COVEY_OK;
 }
 
-/* Ranks that are in another call get an error from it, and must be answered until they close too.
- * After that, no message may be left on its way. */
+static struct ballot vote_to_close(struct cluster *cluster)
+{
+    struct ballot ballot = ballot_create(cluster, "covey_close", COVEY_WAIT_DEFAULT);
+    wave_run(cluster, &ballot);
+    return ballot;
+}
+
+/* Ranks count at different moments, so all is quiet only if nothing was sent between two waves. */
 static void await_quiet(struct cluster *cluster, struct ballot ballot)
 {
-    while (!ballot_is_unanimous(&ballot) || ballot.packets_unmatched) {
-        ballot = ballot_create(cluster, "covey_close", COVEY_WAIT_DEFAULT);
-        wave_run(cluster, &ballot);
+    for (uint64_t received = ballot.packets_received;; received = ballot.packets_received) {
+        ballot = vote_to_close(cluster);
+        if (ballot.packets_sent == received && !ballot.errands)
+            return;
     }
+}
+
+/* Ranks that are in another call get an error from it, and must be answered until they close too.
+ * After that, no message may be left on its way. */
+static void fall_silent(struct cluster *cluster, struct ballot ballot)
+{
+    while (!ballot_is_unanimous(&ballot))
+        ballot = vote_to_close(cluster);
+    migration_fall_silent(cluster->migration);
+    await_quiet(cluster, ballot);
+    migration_drop_cache(cluster->migration);
 }
 
 covey_status covey_close(covey_runtime *runtime)
@@ -104,7 +126,7 @@ covey_status covey_close(covey_runtime *runtime)
         return status;
     holds_release_all(runtime);
     struct ballot ballot = finish_tasks(runtime, "covey_close", COVEY_WAIT_DEFAULT);
-    await_quiet(&runtime->cluster, ballot);
+    fall_silent(&runtime->cluster, ballot);
     arrays_destroy_all(runtime);
     handles_destroy_all(runtime);
     seat_drain(&runtime->node);

@@ -38,7 +38,6 @@ static outcome add_trace(struct app *app, const char *file)
 
 outcome app_parse(struct app *app, const struct flag *flags, int argc, char **argv)
 {
-    const char *trace = NULL;
     bool version = false;
     char repeat_help[80];
     snprintf(repeat_help, sizeof repeat_help, "timed runs, after one warm-up (default %zu)",
@@ -49,7 +48,7 @@ outcome app_parse(struct app *app, const struct flag *flags, int argc, char **ar
         {"repeat", "N", repeat_help, .count = &app->repeat},
         {"cold", NULL, "no warm-up and no saved model", .given = &app->cold},
         {"json", NULL, "print one JSON object instead of a table", .given = &app->json},
-        {"trace", "FILE", "write one trace for the whole job", .text = &trace},
+        {"trace", "FILE", "write one trace for the whole job", .text = &app->trace},
         {"no-verify", NULL, "do not check the result", .given = &app->no_verify},
         {"help", NULL, "print this text", .given = &app->help},
         {"version", NULL, "print the version", .given = &version},
@@ -60,8 +59,8 @@ outcome app_parse(struct app *app, const struct flag *flags, int argc, char **ar
     outcome result = options_parse(tables, argc, argv);
     if (!result && (app->help || version))
         result = answer(app, tables);
-    if (!result && trace)
-        result = add_trace(app, trace);
+    if (!result && app->trace)
+        result = add_trace(app, app->trace);
     if (!result && job_rank() == 0 && !app->json)
         progress_open();
     return job_agree(result);

@@ -23,6 +23,7 @@ struct app {
     bool json;
     bool no_verify;
     bool help;
+    const char *trace;
     char *trace_setting;
 
     covey_runtime *runtime; /* Between app_open and app_close. */

@@ -68,7 +68,8 @@ static outcome store(const struct flag *flag, const char *value)
         *flag->given = true;
         return OUTCOME_OK;
     }
-    if (!*value)
+    /* Another flag where the value should be means that it was forgotten. */
+    if (!*value || strncmp(value, "--", 2) == 0)
         return FAILURE(OUTCOME_USAGE, "--%s needs a value: %s", flag->name, flag->value);
     if (flag->count)
         return store_count(flag, value);
@@ -80,10 +81,17 @@ static outcome store(const struct flag *flag, const char *value)
     return OUTCOME_OK;
 }
 
-/* Explains why getopt_long refused `argument`. */
+/* getopt_long also takes abbreviations, which a later flag could make ambiguous. */
+static bool is_spelt_out(const struct flag *flag, const char *argument)
+{
+    return argument && strcspn(argument, "=") == strlen("--") + strlen(flag->name);
+}
+
+/* Explains why `argument` was refused. Without `tables`, it is simply unknown. */
 static outcome refuse(const struct flag *const *tables, const char *argument)
 {
-    const struct flag *flag = optopt >= FIRST_CODE ? flag_at(tables, optopt - FIRST_CODE) : NULL;
+    const struct flag *flag =
+        tables && optopt >= FIRST_CODE ? flag_at(tables, optopt - FIRST_CODE) : NULL;
     if (!flag)
         return FAILURE(OUTCOME_USAGE, "unknown flag '%s'; see --help", argument);
     if (flag->given)
@@ -100,8 +108,10 @@ static outcome scan(const struct flag *const *tables, const struct option *optio
         int code = getopt_long(argc, argv, "+", options, NULL);
         if (code == -1)
             break;
-        outcome result = code >= FIRST_CODE ? store(flag_at(tables, code - FIRST_CODE), optarg)
-                                            : refuse(tables, argument);
+        const struct flag *flag = code >= FIRST_CODE ? flag_at(tables, code - FIRST_CODE) : NULL;
+        outcome result = flag && is_spelt_out(flag, argument)
+                             ? store(flag, optarg)
+                             : refuse(flag ? NULL : tables, argument);
         if (result)
             return result;
     }

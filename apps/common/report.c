@@ -21,6 +21,7 @@ static const struct counter {
     {"bytes_to_device", offsetof(covey_stats, bytes_to_device)},
     {"bytes_from_device", offsetof(covey_stats, bytes_from_device)},
     {"bytes_between_devices", offsetof(covey_stats, bytes_between_devices)},
+    {"control_messages", offsetof(covey_stats, control_messages)},
 };
 
 void report_text(struct app *app, const char *name, const char *value)

@@ -8,6 +8,9 @@
 #include "matrix/files.h"
 #include "matrix/sums.h"
 
+#include <string.h>
+#include <sys/stat.h>
+
 enum { DEFAULT_SIDE = 4096 };
 enum { PRECISION_SINGLE, PRECISION_DOUBLE };
 enum { LAYOUT_CYCLIC, LAYOUT_RANK0 };
@@ -27,6 +30,15 @@ struct gemm {
     struct product product;
     struct verifier verifier;
 };
+
+static bool is_same_file(const char *name, const char *other)
+{
+    struct stat first;
+    struct stat second;
+    return other && (strcmp(name, other) == 0 ||
+                     (stat(name, &first) == 0 && stat(other, &second) == 0 &&
+                      first.st_dev == second.st_dev && first.st_ino == second.st_ino));
+}
 
 static outcome parse(struct app *app, struct gemm *gemm, int argc, char **argv)
 {
@@ -50,6 +62,10 @@ static outcome parse(struct app *app, struct gemm *gemm, int argc, char **argv)
         result = FAILURE(OUTCOME_USAGE, "give both --a and --b, or neither");
     else if (gemm->a_name && (gemm->sides.m || gemm->sides.n || gemm->sides.k))
         result = FAILURE(OUTCOME_USAGE, "the files give the sizes: leave out --m, --n and --k");
+    else if (app->trace &&
+             (is_same_file(app->trace, gemm->a_name) || is_same_file(app->trace, gemm->b_name) ||
+              is_same_file(app->trace, gemm->out_name)))
+        result = FAILURE(OUTCOME_USAGE, "--trace would overwrite the matrix in %s", app->trace);
     return job_agree(result);
 }
 

@@ -62,7 +62,14 @@ outcome matrix_load(const struct matrix *matrix, struct reader *reader)
     matrix_fill_constant(matrix, 0);
     struct sink sink = {add_panel, matrix,
                         matrix->element_size == sizeof(float) ? FLT_MAX : DBL_MAX};
-    return job_agree(matrix_bytes(matrix) > 0 ? reader_read(reader, &sink) : OUTCOME_OK);
+    outcome result = job_agree(matrix_bytes(matrix) > 0 ? reader_read(reader, &sink) : OUTCOME_OK);
+    /* Editors save whole files without a last line feed too, so this cannot be an error. */
+    if (!result && reader->may_be_cut && job_rank() == 0)
+        fprintf(stderr,
+                "warning: %s has no line feed after its last number, so it may have been truncated "
+                "inside that number\n",
+                reader->input.name);
+    return result;
 }
 
 outcome matrix_can_save(const char *name)

@@ -274,6 +274,7 @@ outcome market_read_values(struct reader *reader, const struct sink *sink)
             result = check_triangle(reader, &entry, &side);
         if (result)
             return result;
+        reader->may_be_cut = reader->input.line_is_open && gzdirect(reader->input.file);
         emit(sink, entry.row, entry.column, entry.value);
         if (symmetry != SYMMETRY_GENERAL && entry.row != entry.column)
             emit(sink, entry.column, entry.row,

@@ -42,6 +42,7 @@ struct reader {
     size_t rows; /* Both from 1 to INT_MAX. */
     size_t columns;
     bool is_npy;
+    bool may_be_cut; /* After reading: nothing shows that its last number is whole. */
     struct market_header market;
     struct npy_header npy;
 };

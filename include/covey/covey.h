@@ -1,5 +1,5 @@
-/* Everything that a program needs to run tasks. Policies add <covey/policy.h>, and kernels that
- * call cuBLAS add <covey/cublas.h>. */
+/* Everything that a program needs to run tasks. A balancer adds <covey/balancer.h>, and a kernel
+ * that calls cuBLAS <covey/cublas.h>. */
 #ifndef COVEY_COVEY_H
 #define COVEY_COVEY_H
 
@@ -8,6 +8,7 @@
 #include <covey/handle.h>
 #include <covey/kernel.h>
 #include <covey/memory.h>
+#include <covey/ownership.h>
 #include <covey/runtime.h>
 #include <covey/stats.h>
 #include <covey/status.h>

@@ -1,4 +1,5 @@
-/* Node policies: which of a rank's workers runs each ready task, and in what order. */
+/* Node policies: which of a rank's workers runs each ready task, and in what order. The
+ * built-in ones are written against this header; a program cannot install its own. */
 #ifndef COVEY_POLICY_H
 #define COVEY_POLICY_H
 
@@ -30,6 +31,9 @@ typedef struct covey_policy {
     covey_job *(*pop)(void *state, int worker);
     /* Optional: a job that `worker` popped has ended. Only its `note` may still be read. */
     void (*done)(void *state, covey_job *job, int worker);
+    /* Optional: gives up a job that it keeps, best the one that it would run last, or returns NULL.
+     * The job goes to another rank or is pushed again. Without this, ranks ask for work in vain. */
+    covey_job *(*surrender)(void *state);
 } covey_policy;
 
 COVEY_API int covey_scheduler_worker_count(const covey_scheduler *scheduler);

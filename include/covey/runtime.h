@@ -10,6 +10,9 @@ typedef struct covey_options {
     const char *config;          /* A YAML file that rank 0 reads. Default: $COVEY_CONFIG. */
     const char *const *settings; /* "section.key=value" strings, which outrank all other sources. */
     size_t setting_count;
+    /* The program's own, from <covey/balancer.h>, for cluster.balancer to name. */
+    const struct covey_balancer *const *balancers;
+    size_t balancer_count;
 } covey_options;
 
 #define COVEY_OPTIONS(...) ((covey_options){.size = sizeof(covey_options), __VA_ARGS__})

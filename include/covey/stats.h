@@ -15,6 +15,7 @@ typedef struct covey_stats {
     uint64_t bytes_to_device;
     uint64_t bytes_from_device;
     uint64_t bytes_between_devices;
+    uint64_t control_messages; /* Sent about load and migration. */
 } covey_stats;
 
 #define COVEY_STATS() ((covey_stats){.size = sizeof(covey_stats)})

@@ -17,11 +17,11 @@ typedef struct covey_task {
     const void *args; /* Copied at submission. */
     size_t args_size;
     int priority; /* Among ready tasks, higher runs first; then the older. */
-    /* COVEY_RANK(r) names the rank that runs it. Default: the owner of the first handle written,
-     * else of the first handle, else this rank. */
+    /* COVEY_RANK(r) names the rank that runs it or, if it is movable, hands it on. Default: the
+     * owner of the first handle written, else of the first handle, else this rank. */
     int home;
     covey_kind kind;     /* Restricts the task to CPU or GPU workers. */
-    covey_memory device; /* COVEY_GPU(i) restricts it to that GPU of its home. */
+    covey_memory device; /* COVEY_GPU(i) restricts it to that GPU of its home, movable or not. */
 } covey_task;
 
 /* COVEY_TASK(kernel, COVEY_USES(COVEY_READ(a), COVEY_UPDATE(b)), COVEY_ARGS(x), .priority = 1) */

@@ -33,6 +33,9 @@ typedef int covey_memory;
 /* Names a rank in a `home` field, where zero is taken by the default. */
 #define COVEY_RANK(rank) ((rank) + 1)
 
+/* Where a plain rank is wanted and there is none. */
+#define COVEY_NO_RANK (-1)
+
 /* How a task or an acquire uses a handle. WRITE must set every byte: the old value is not given. */
 typedef enum covey_mode {
     COVEY_MODE_READ = 1,

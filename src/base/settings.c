@@ -112,3 +112,11 @@ covey_status settings_text(const struct settings *settings, const char *name, co
     *text = settings->values[row - setting_table].text;
     return COVEY_OK;
 }
+
+covey_status settings_refuse_name(const struct settings *settings, const char *name, int rank,
+                                  const char *choices)
+{
+    const struct setting_value *value = &settings->values[setting_find(name) - setting_table];
+    return FAIL(COVEY_ERROR_SETTING, "%s must be one of %s, not \"%.64s\" (from %s, on rank %d)",
+                name, choices, value->text, value->origin, rank);
+}

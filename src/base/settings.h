@@ -39,6 +39,11 @@ struct settings {
         int64_t credit;
         int64_t lookahead;
         int64_t chunk;
+        const char *transport;
+        const char *balancer;
+        int64_t horizon; /* Like `batch`, in nanoseconds. */
+        int64_t batch;
+        struct amount cache;
     } cluster;
     struct {
         const char *file; /* Empty when tracing is off. */
@@ -68,5 +73,9 @@ void settings_free(struct settings *settings);
 
 /* The value of "section.key" as text that `settings` owns. */
 covey_status settings_text(const struct settings *settings, const char *name, const char **text);
+
+/* For a setting that names something which the table cannot know of, and that does not exist. */
+covey_status settings_refuse_name(const struct settings *settings, const char *name, int rank,
+                                  const char *choices);
 
 #endif

@@ -5,6 +5,8 @@
 #define MIB (INT64_C(1) << 20)
 #define GIB (INT64_C(1) << 30)
 #define PIB (INT64_C(1) << 50)
+#define MICROSECOND INT64_C(1000)
+#define SECOND INT64_C(1000000000)
 
 /* A setting's name is the path of its field. A field of the wrong type does not compile. */
 #define FIELD(path, setting_type, field_type)                                                      \
@@ -17,6 +19,7 @@
 #define INTEGER(path, low, high) FIELD(path, SETTING_INTEGER, int64_t), RANGE(low, high)
 #define SIZE(path, low, high) FIELD(path, SETTING_SIZE, int64_t), RANGE(low, high)
 #define AMOUNT(path, low, high) FIELD(path, SETTING_AMOUNT, struct amount), RANGE(low, high)
+#define DURATION(path, low, high) FIELD(path, SETTING_DURATION, int64_t), RANGE(low, high)
 #define NAME(path) FIELD(path, SETTING_NAME, const char *)
 #define PATH(path) FIELD(path, SETTING_PATH, const char *)
 
@@ -53,6 +56,19 @@ const struct setting setting_table[] = {
              "always admitted."},
     {SIZE(cluster.chunk, 64, GIB), .default_text = "64MiB",
      .help = "The largest single MPI message of a value."},
+    {NAME(cluster.transport), .default_text = "auto",
+     .help = "How values go between the GPUs of two ranks: `nccl`, `host` for MPI, or `auto` for "
+             "NCCL where it can serve."},
+    {NAME(cluster.balancer), .default_text = "steal",
+     .help = "How ranks trade tasks: `steal`, `diffuse`, `none`, or one of the program's."},
+    {DURATION(cluster.horizon, 100 * MICROSECOND, 1000 * SECOND), .default_text = "10ms",
+     .help = "A rank asks for work when it has this much left, plus the time that work takes to "
+             "arrive. Loads within a quarter of it count as equal."},
+    {DURATION(cluster.batch, MICROSECOND, 1000 * SECOND), .default_text = "20ms",
+     .help = "How much work a rank is given at a time."},
+    {AMOUNT(cluster.cache, 0, PIB), .default_text = "25%",
+     .help = "The limit on values that the rank keeps for other ranks' tasks. A percentage is of "
+             "the host's memory, divided among its ranks."},
 
     {PATH(trace.file), .default_text = "",
      .help = "Where the job's trace is written. Empty turns tracing off."},

@@ -9,8 +9,9 @@ enum { SETTING_NAME_CAPACITY = 64, SETTING_RANGE_CAPACITY = 128 };
 enum setting_type {
     SETTING_BOOLEAN,
     SETTING_INTEGER,
-    SETTING_SIZE,   /* Bytes, with an optional unit. */
-    SETTING_AMOUNT, /* A size or a percentage. */
+    SETTING_SIZE,     /* Bytes, with an optional unit. */
+    SETTING_AMOUNT,   /* A size or a percentage. */
+    SETTING_DURATION, /* Nanoseconds, written with a unit. */
     SETTING_NAME,
     SETTING_PATH
 };

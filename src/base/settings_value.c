@@ -11,23 +11,29 @@
 
 enum { SIZE_TEXT_CAPACITY = 24, LARGEST_DENOMINATOR = 1000000 };
 
-/* A bare K, M or G is left out: other programs disagree on whether it means 1000 or 1024. The
- * binary units come first, largest first, because sizes are printed in the first that fits. */
-static const struct unit {
+/* A table of them ends with one that has no name. Amounts are printed in the first that fits. */
+struct unit {
     const char *name;
-    int64_t bytes;
-} units[] = {{"PiB", INT64_C(1) << 50},
-             {"TiB", INT64_C(1) << 40},
-             {"GiB", 1 << 30},
-             {"MiB", 1 << 20},
-             {"KiB", 1 << 10},
-             {"", 1},
-             {"B", 1},
-             {"kB", 1000},
-             {"MB", 1000000},
-             {"GB", 1000000000},
-             {"TB", INT64_C(1000000000000)},
-             {"PB", INT64_C(1000000000000000)}};
+    int64_t amount;
+};
+
+/* A bare K, M or G is left out: other programs disagree on whether it means 1000 or 1024. */
+static const struct unit sizes[] = {{"PiB", INT64_C(1) << 50},
+                                    {"TiB", INT64_C(1) << 40},
+                                    {"GiB", 1 << 30},
+                                    {"MiB", 1 << 20},
+                                    {"KiB", 1 << 10},
+                                    {"", 1},
+                                    {"B", 1},
+                                    {"kB", 1000},
+                                    {"MB", 1000000},
+                                    {"GB", 1000000000},
+                                    {"TB", INT64_C(1000000000000)},
+                                    {"PB", INT64_C(1000000000000000)},
+                                    {0}};
+
+static const struct unit durations[] = {
+    {"s", 1000000000}, {"ms", 1000000}, {"us", 1000}, {"ns", 1}, {0}};
 
 /* numerator / denominator, followed by `unit`. */
 struct number {
@@ -103,14 +109,19 @@ static bool parse_integer(const struct setting *row, const char *text, int64_t *
     return parse_number(text, &number) && !*number.unit && scale(row, number, 1, value);
 }
 
-static bool parse_size(const struct setting *row, const char *text, int64_t *bytes)
+static const struct unit *units_of(const struct setting *row)
+{
+    return row->type == SETTING_DURATION ? durations : sizes;
+}
+
+static bool parse_measure(const struct setting *row, const char *text, int64_t *value)
 {
     struct number number;
     if (!parse_number(text, &number))
         return false;
-    for (size_t i = 0; i < sizeof units / sizeof *units; i++)
-        if (is_word(number.unit, units[i].name))
-            return scale(row, number, units[i].bytes, bytes);
+    for (const struct unit *unit = units_of(row); unit->name; unit++)
+        if (is_word(number.unit, unit->name))
+            return scale(row, number, unit->amount, value);
     return false;
 }
 
@@ -119,7 +130,7 @@ static bool parse_amount(const struct setting *row, const char *text, struct amo
     *amount = (struct amount){0};
     struct number number;
     if (!parse_number(text, &number) || strcmp(number.unit, "%") != 0)
-        return parse_size(row, text, &amount->bytes);
+        return parse_measure(row, text, &amount->bytes);
     amount->fraction = (double)number.numerator / (double)(100 * number.denominator);
     return amount->fraction > 0 && amount->fraction <= 1;
 }
@@ -133,7 +144,8 @@ static bool parse(const struct setting *row, const char *text, void *field)
     case SETTING_INTEGER:
         return parse_integer(row, text, field);
     case SETTING_SIZE:
-        return parse_size(row, text, field);
+    case SETTING_DURATION:
+        return parse_measure(row, text, field);
     case SETTING_AMOUNT:
         return parse_amount(row, text, field);
     case SETTING_NAME:
@@ -146,12 +158,12 @@ static bool parse(const struct setting *row, const char *text, void *field)
     return false;
 }
 
-static void print_size(int64_t bytes, char text[SIZE_TEXT_CAPACITY])
+static void print_measure(const struct setting *row, int64_t value, char text[SIZE_TEXT_CAPACITY])
 {
-    const struct unit *unit = units;
-    while (unit->bytes > 1 && (bytes < unit->bytes || bytes % unit->bytes))
+    const struct unit *unit = units_of(row);
+    while (unit->amount > 1 && (value < unit->amount || value % unit->amount))
         unit++;
-    snprintf(text, SIZE_TEXT_CAPACITY, "%" PRId64 "%s", bytes / unit->bytes, unit->name);
+    snprintf(text, SIZE_TEXT_CAPACITY, "%" PRId64 "%s", value / unit->amount, unit->name);
 }
 
 void setting_range(const struct setting *row, char range[SETTING_RANGE_CAPACITY])
@@ -169,11 +181,12 @@ void setting_range(const struct setting *row, char range[SETTING_RANGE_CAPACITY]
         break;
     case SETTING_SIZE:
     case SETTING_AMOUNT:
-        print_size(row->least, least);
-        print_size(row->most, most);
-        snprintf(range, SETTING_RANGE_CAPACITY, "%sa size from %s to %s",
+    case SETTING_DURATION:
+        print_measure(row, row->least, least);
+        print_measure(row, row->most, most);
+        snprintf(range, SETTING_RANGE_CAPACITY, "%sa %s from %s to %s",
                  row->type == SETTING_AMOUNT ? "a percentage above 0% and up to 100%, or " : "",
-                 least, most);
+                 row->type == SETTING_DURATION ? "time" : "size", least, most);
         break;
     case SETTING_NAME:
         snprintf(range, SETTING_RANGE_CAPACITY, "a name");

@@ -1,5 +1,6 @@
 /* Opens and closes the cluster layer, and moves its messages. */
 #include "cluster/cluster.h"
+#include "cluster/migration/migration.h"
 #include "cluster/transfer.h"
 #include "cluster/wave.h"
 
@@ -32,7 +33,7 @@ covey_status cluster_open(struct cluster *cluster, struct node *node, MPI_Comm c
                                            .rank_count = cluster->rank_count,
                                            .largest_message = transfer_message_size(cluster->eager),
                                            .chunk = (size_t)least[2],
-                                           .deliver = transfer_deliver,
+                                           .deliver = message_deliver,
                                            .context = cluster});
 }
 
@@ -47,7 +48,7 @@ void cluster_close(struct cluster *cluster)
 
 void cluster_unlock(struct cluster *cluster)
 {
-    enum traffic traffic = cluster->runs                 ? TRAFFIC_MOVING
+    enum traffic traffic = cluster->run_bytes            ? TRAFFIC_MOVING
                            : cluster->post.request_count ? TRAFFIC_EXPECTED
                                                          : TRAFFIC_NONE;
     atomic_store_explicit(&cluster->traffic, traffic, memory_order_relaxed);
@@ -57,28 +58,54 @@ void cluster_unlock(struct cluster *cluster)
 static enum traffic current_traffic(const struct cluster *cluster)
 {
     enum traffic traffic = atomic_load_explicit(&cluster->traffic, memory_order_relaxed);
-    return traffic == TRAFFIC_NONE && atomic_load(&cluster->transfers) ? TRAFFIC_EXPECTED : traffic;
+    return traffic == TRAFFIC_NONE && atomic_load(&cluster->errands) ? TRAFFIC_EXPECTED : traffic;
 }
 
-static void start_ready_transfers(struct cluster *cluster)
+/* What is to be watched for also includes requests for work, which no errand announces. */
+static enum traffic traffic_to_watch(const struct cluster *cluster, enum traffic traffic)
 {
-    while (!inbox_is_empty(&cluster->ready))
+    return traffic == TRAFFIC_NONE && migration_is_attentive(cluster->migration) ? TRAFFIC_EXPECTED
+                                                                                 : traffic;
+}
+
+static void run_errands(struct cluster *cluster)
+{
+    do
         transfer_start_all(inbox_take(&cluster->ready));
+    while ((cluster->migration && migration_take_jobs(cluster->migration)) ||
+           !inbox_is_empty(&cluster->ready));
     post_flush(&cluster->post);
 }
 
 enum traffic cluster_progress(void *context)
 {
     struct cluster *cluster = context;
-    if (current_traffic(cluster) == TRAFFIC_NONE)
-        return TRAFFIC_NONE;
+    if (current_traffic(cluster) == TRAFFIC_NONE && !migration_is_due(cluster->migration))
+        return traffic_to_watch(cluster, TRAFFIC_NONE);
     if (!spin_try(&cluster->lock))
         return TRAFFIC_EXPECTED;
-    start_ready_transfers(cluster);
+    run_errands(cluster);
     post_poll(&cluster->post);
-    start_ready_transfers(cluster);
+    if (cluster->migration)
+        migration_step(cluster->migration);
+    run_errands(cluster);
     cluster_unlock(cluster);
-    return current_traffic(cluster);
+    return traffic_to_watch(cluster, current_traffic(cluster));
+}
+
+void cluster_post(struct cluster *cluster, struct inbox *inbox, struct chain *item)
+{
+    struct node *node = cluster->node;
+    inbox_post(inbox, item);
+    struct worker *poller = atomic_load(&node->poller);
+    /* A CPU worker moves messages after each task, if MPI lets it. */
+    bool will_move = this_worker && this_worker->view.kind == COVEY_KIND_CPU;
+    if (poller)
+        worker_wake(poller);
+    else if (!node->config.network.any_thread)
+        seat_wake_callers(node);
+    else if (!will_move)
+        worker_wake_near(node->workers[0]);
 }
 
 void cluster_send_ready(struct cluster *cluster)

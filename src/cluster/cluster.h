@@ -3,7 +3,10 @@
 #define COVEY_CLUSTER_CLUSTER_H
 
 #include "cluster/admission.h"
+#include "cluster/courier.h"
+#include "cluster/message.h"
 #include "cluster/post.h"
+#include "cluster/wire.h"
 #include "node/node.h"
 
 enum direction { SEND, RECEIVE };
@@ -14,6 +17,9 @@ struct peer {
     /* Under the cluster's lock. */
     size_t credit; /* For eager values to the peer. */
     size_t owed;   /* For those from it that have been claimed. */
+    struct wire wire;
+    struct header *partial; /* A long message, of which this much has arrived. */
+    size_t partial_size;
 };
 
 struct cluster {
@@ -28,6 +34,8 @@ struct cluster {
     MPI_Datatype ballot_type;
     MPI_Op ballot_op;
     bool has_ballots;
+    struct migration *migration; /* NULL unless some rank has a balancer. */
+    struct courier courier;
 
     /* Under the submission lock. */
     uint64_t balance;   /* Hashes of remote uses: added as their home, subtracted as their owner. */
@@ -36,9 +44,9 @@ struct cluster {
     struct admission admission;
 
     /* For any thread. */
-    _Alignas(CACHE_LINE) struct inbox ready; /* Transfers whose data is theirs, on the host. */
-    atomic_size_t transfers;                 /* Submitted and not finished. */
-    _Atomic(enum traffic) traffic;           /* Of the requests in flight. */
+    _Alignas(CACHE_LINE) struct inbox ready; /* Transfers whose data is theirs. */
+    atomic_size_t errands;         /* Transfers and tasks that will need messages to finish. */
+    _Atomic(enum traffic) traffic; /* Of the requests in flight. */
 
     /* Whoever has the lock moves messages. */
     _Alignas(CACHE_LINE) struct spinlock lock;
@@ -46,8 +54,12 @@ struct cluster {
     struct map waiting[2]; /* Ready transfers, by peer and number. */
     struct map early[2];   /* Messages whose transfer is not ready, likewise. */
     struct pool pool;
-    size_t runs; /* In flight. */
+    size_t run_bytes; /* In flight. */
+    uint64_t transfers_requested;
+    uint64_t waves; /* That have ended. */
     struct counter bytes_sent;
+    struct counter control_messages;
+    struct counter guests_run;
 };
 
 /* Collective. `comm` is the runtime's own, and `node` need not be open yet. The cluster is zeroed.
@@ -60,6 +72,9 @@ void cluster_close(struct cluster *cluster);
 
 /* The `progress` of struct network. It does nothing if another thread is at it. */
 enum traffic cluster_progress(void *context);
+
+/* From any thread, for one of the errands: posts it, and sees that messages will be moved. */
+void cluster_post(struct cluster *cluster, struct inbox *inbox, struct chain *item);
 
 /* On the opening thread, after a submission: sends off what that has made ready. */
 void cluster_send_ready(struct cluster *cluster);

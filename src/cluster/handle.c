@@ -23,20 +23,30 @@ static void free_holders(covey_handle *handle)
         free(handle->holders);
 }
 
+bool handle_prepare_owner(covey_handle *handle, int owner)
+{
+    const struct cluster *cluster = handle->cluster;
+    if (owner != cluster->rank || holder_words(cluster) == 1 ||
+        handle->holders != &handle->few_holders)
+        return true;
+    uint64_t *holders = calloc(holder_words(cluster), sizeof *holders);
+    if (holders)
+        handle->holders = holders;
+    return holders != NULL;
+}
+
 covey_status handle_open(covey_handle *handle, struct cluster *cluster,
                          const struct handle_config *config)
 {
     *handle = (covey_handle){.cluster = cluster,
                              .scope = config->scope,
                              .owner = config->owner,
-                             .writer = NO_RANK,
+                             .writer = COVEY_NO_RANK,
                              .id = config->id,
                              .holders = &handle->few_holders,
                              .shape = config->shape};
     if (is_owned(handle) && config->scope != SCOPE_PLACEHOLDER) {
-        if (config->scope == SCOPE_SHARED && holder_words(cluster) > 1)
-            handle->holders = calloc(holder_words(cluster), sizeof *handle->holders);
-        if (!handle->holders)
+        if (config->scope == SCOPE_SHARED && !handle_prepare_owner(handle, config->owner))
             return FAIL(COVEY_ERROR_MEMORY, "no memory for %s", label_describe(config->label).text);
         covey_status status = data_create(cluster->node, config->shape, config->label,
                                           &config->origin, &handle->data);
@@ -92,16 +102,32 @@ static void clear_holders(covey_handle *handle)
 void handle_advance(covey_handle *handle, int home)
 {
     handle->version++;
-    handle->writer = home == handle->owner ? NO_RANK : home;
+    handle->writer = home == handle->owner ? COVEY_NO_RANK : home;
     if (is_owned(handle)) {
         clear_holders(handle);
-        if (handle->writer != NO_RANK)
+        if (handle->writer != COVEY_NO_RANK)
             handle_add_holder(handle, home);
     } else if (home == handle->cluster->rank) {
         handle_note_spread(handle);
     } else {
         handle_drop_copy(handle);
     }
+}
+
+void handle_forget_copies(covey_handle *handle)
+{
+    if (!is_owned(handle))
+        handle_drop_copy(handle);
+    else if (handle->scope == SCOPE_SHARED)
+        clear_holders(handle);
+    handle->writer = COVEY_NO_RANK;
+    list_remove(&handle->spread);
+}
+
+void handle_set_owner(covey_handle *handle, int owner)
+{
+    handle->owner = owner;
+    handle_forget_copies(handle);
 }
 
 /* A home that wrote a value was never told whether the owner keeps it in the user's memory, so its
@@ -114,10 +140,10 @@ static void forget(covey_handle *handle)
             handle_drop_copy(handle);
     } else if (handle->data->user_memory != NO_MEMORY) {
         clear_holders(handle);
-    } else if (writer != NO_RANK) {
+    } else if (writer != COVEY_NO_RANK) {
         handle->holders[writer / WORD_BITS] &= ~holder_bit(writer);
     }
-    handle->writer = NO_RANK;
+    handle->writer = COVEY_NO_RANK;
     list_remove(&handle->spread);
 }
 

@@ -4,8 +4,6 @@
 
 #include "cluster/cluster.h"
 
-#define NO_RANK (-1)
-
 enum scope { SCOPE_PRIVATE, SCOPE_SHARED, SCOPE_PLACEHOLDER };
 
 /* What changes is under the submission lock. */
@@ -51,6 +49,12 @@ void handle_note_spread(covey_handle *handle);
 
 /* A task at `home` makes a new version. Needs data_footprint reserved. */
 void handle_advance(covey_handle *handle, int home);
+
+/* On every rank that has it. The last two need data_footprint reserved, and the first returns false
+ * if memory ran out. */
+bool handle_prepare_owner(covey_handle *handle, int owner);
+void handle_set_owner(covey_handle *handle, int owner);
+void handle_forget_copies(covey_handle *handle);
 
 /* After a default wait, on every rank: forgets the copies of values that the user may now change.
  * False if memory ran out. */

@@ -7,8 +7,7 @@
 
 enum { TAG_PACKET, TAG_RUN };
 
-/* Common transports send this much without a handshake. */
-enum { PACKET_BYTES = 4000, FIRST_REQUEST_CAPACITY = 64 };
+enum { FIRST_REQUEST_CAPACITY = 64 };
 
 struct packet {
     struct completion completion;
@@ -136,7 +135,7 @@ static void send_packet(struct post *post, struct outbox *outbox)
 {
     struct packet *packet = outbox->packet;
     outbox->packet = NULL;
-    post->packets_unmatched++;
+    post->packets_sent++;
     MPI_Isend(packet->bytes, (int)packet->size, MPI_BYTE, (int)(outbox - post->outboxes),
               TAG_PACKET, post->config.comm, post_track(post, &packet->completion));
 }
@@ -199,7 +198,7 @@ static bool receive_packet(struct post *post)
     const char *bytes = ring_slot(post, post->ring_head);
     for (size_t offset = 0; offset < (size_t)size;)
         offset += post->config.deliver(post->config.context, status.MPI_SOURCE, bytes + offset);
-    post->packets_unmatched--;
+    post->packets_received++;
     MPI_Start(&post->ring[post->ring_head]);
     post->ring_head = (post->ring_head + 1) % POSTED_RECEIVES;
     return true;

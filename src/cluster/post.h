@@ -8,7 +8,10 @@
 #include <covey/status.h>
 #include <mpi.h>
 
-enum { POSTED_RECEIVES = 8 };
+enum {
+    POSTED_RECEIVES = 8,
+    PACKET_BYTES = 4000 /* Common transports send this much without a handshake. */
+};
 
 /* Told once all the requests that name it have ended. */
 struct completion {
@@ -30,7 +33,8 @@ struct post_config {
 struct post {
     struct post_config config;
     size_t packet_capacity;
-    int64_t packets_unmatched; /* Sent less received: the job's total is zero when all is quiet. */
+    uint64_t packets_sent;
+    uint64_t packets_received;
 
     MPI_Request ring[POSTED_RECEIVES];
     char *ring_bytes;

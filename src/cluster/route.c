@@ -36,12 +36,22 @@ static uint64_t value_of(const covey_handle *handle)
     return hash_add(handle->id, handle->version);
 }
 
+/* With no task to go by, a value that was on a GPU is expected to be used on one. */
+static struct shipment shipment_of(const covey_handle *handle, enum direction direction, int peer)
+{
+    return (struct shipment){.direction = direction,
+                             .peer = peer,
+                             .data = handle->data,
+                             .value = value_of(handle),
+                             .wants_gpu = handle->data->user_memory != COVEY_HOST};
+}
+
 static uint64_t use_hash(const struct route *route, const covey_handle *handle)
 {
     return hash_add(hash_add(route->kernel, value_of(handle)), handle->mode);
 }
 
-static void fetch(struct route *route, covey_handle *handle)
+static void fetch(struct route *route, covey_handle *handle, const struct job *job)
 {
     struct cluster *cluster = route->cluster;
     cluster->balance += use_hash(route, handle);
@@ -51,18 +61,26 @@ static void fetch(struct route *route, covey_handle *handle)
     handle_note_spread(handle);
     if (!(handle->mode & COVEY_MODE_READ))
         return;
-    bool is_large = handle->data->bytes > cluster->eager;
-    if (is_large && !route->ticket)
+    bool is_bounded = job && handle->data->bytes > cluster->eager;
+    if (is_bounded && !route->ticket)
         route->ticket = ticket_create(&cluster->admission);
-    transfer_submit(cluster, RECEIVE, handle->owner, handle->data, value_of(handle),
-                    is_large ? route->ticket : NULL);
+    struct shipment shipment = shipment_of(handle, RECEIVE, handle->owner);
+    shipment.ticket = is_bounded ? route->ticket : NULL;
+    shipment.wants_gpu = job ? job_favours_gpu(job) : shipment.wants_gpu;
+    transfer_submit(cluster, &shipment);
+}
+
+static void ship(const covey_handle *handle, enum direction direction, int peer)
+{
+    struct shipment shipment = shipment_of(handle, direction, peer);
+    transfer_submit(handle->cluster, &shipment);
 }
 
 static void serve(const struct route *route, covey_handle *handle)
 {
     route->cluster->balance -= use_hash(route, handle);
     if ((handle->mode & COVEY_MODE_READ) && !handle_add_holder(handle, route->home))
-        transfer_submit(route->cluster, SEND, route->home, handle->data, value_of(handle), NULL);
+        ship(handle, SEND, route->home);
 }
 
 void route_inputs(struct route *route, struct job *job)
@@ -73,7 +91,7 @@ void route_inputs(struct route *route, struct job *job)
         covey_handle *handle = route->uses[i].handle;
         unsigned mode = handle->mode & IS_ROUTED ? 0 : handle->mode;
         if (mode && handle->owner != route->home && rank == route->home)
-            fetch(route, handle);
+            fetch(route, handle, job);
         else if (mode && handle->owner != route->home && rank == handle->owner)
             serve(route, handle);
         handle->mode |= IS_ROUTED;
@@ -90,9 +108,9 @@ static void hand_back(const struct route *route, covey_handle *handle)
     if (handle->owner == route->home)
         return;
     if (cluster->rank == route->home)
-        transfer_submit(cluster, SEND, handle->owner, handle->data, value_of(handle), NULL);
+        ship(handle, SEND, handle->owner);
     else if (cluster->rank == handle->owner)
-        transfer_submit(cluster, RECEIVE, route->home, handle->data, value_of(handle), NULL);
+        ship(handle, RECEIVE, route->home);
 }
 
 void route_outputs(const struct route *route)
@@ -110,4 +128,23 @@ void route_outputs(const struct route *route)
     }
     if (route->ticket)
         ticket_present(route->ticket);
+}
+
+/* The new owner reads the value as a task would, and keeps its copy. */
+bool route_to_owner(covey_handle *handle, int owner)
+{
+    covey_use use = {handle, COVEY_MODE_READ};
+    struct route route = {.cluster = handle->cluster,
+                          .kernel = hash_text("covey_handle_move"),
+                          .home = owner,
+                          .uses = &use,
+                          .use_count = 1};
+    if (!route_reserve(&route) || !handle_prepare_owner(handle, owner))
+        return false;
+    /* Ranks that have left out its writers have counted fewer versions, so all start again. */
+    handle->version = 0;
+    route_inputs(&route, NULL);
+    route_outputs(&route);
+    handle_set_owner(handle, owner);
+    return true;
 }

@@ -29,4 +29,7 @@ void route_inputs(struct route *route, struct job *job);
 /* After it. */
 void route_outputs(const struct route *route);
 
+/* Gives a shared handle another owner. False, with nothing changed, if memory ran out. */
+bool route_to_owner(covey_handle *handle, int owner);
+
 #endif

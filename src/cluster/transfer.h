@@ -4,19 +4,31 @@
 
 #include "cluster/cluster.h"
 
+/* One end of a transfer. */
+struct shipment {
+    enum direction direction;
+    int peer;
+    struct data *data;
+    uint64_t value; /* A hash of the value's name, which both ends must agree on. */
+    /* 0 if both ends infer the transfer. Otherwise the receiver has asked for it, and has taken
+     * this from transfer_number. */
+    uint64_t number;
+    bool wants_gpu;          /* The receiver expects to use it there. */
+    bool rides;              /* As in struct job. */
+    struct ticket *ticket;   /* If it waits for admission. */
+    struct watcher *watcher; /* Told under the cluster's lock. */
+};
+
 /* What a transfer takes from the node's pool. */
 size_t transfer_footprint(void);
 
-/* Under the submission lock, with the footprint reserved. `value` is a hash of the value's name,
- * which both ends must agree on. `ticket` is NULL unless the transfer waits for admission. */
-void transfer_submit(struct cluster *cluster, enum direction direction, int peer, struct data *data,
-                     uint64_t value, struct ticket *ticket);
+/* Under the submission lock, with the footprint reserved. */
+void transfer_submit(struct cluster *cluster, const struct shipment *shipment);
 
 /* The rest is under the cluster's lock. */
+uint64_t transfer_number(struct cluster *cluster);
 void transfer_start_all(struct fifo ready);
-
-/* The `deliver` of struct post_config. */
-size_t transfer_deliver(void *context, int peer, const void *bytes);
+void transfer_deliver(struct cluster *cluster, int peer, const struct header *header);
 
 /* The size of a message that carries this many bytes of a value. */
 size_t transfer_message_size(size_t bytes);

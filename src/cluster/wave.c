@@ -6,7 +6,7 @@
 
 struct wave {
     struct completion completion;
-    struct node *node;
+    struct cluster *cluster;
     atomic_bool is_over;
 };
 
@@ -40,7 +40,9 @@ static void combine(void *in, void *in_out, int *count, MPI_Datatype *type)
         keep_extreme(&kept.lowest, &other.lowest, true);
         keep_extreme(&kept.highest, &other.highest, false);
         kept.balance += other.balance;
-        kept.packets_unmatched += other.packets_unmatched;
+        kept.packets_sent += other.packets_sent;
+        kept.packets_received += other.packets_received;
+        kept.errands += other.errands;
         if (failure_precedes(&other, &kept)) {
             kept.failure = other.failure;
             kept.failure_rank = other.failure_rank;
@@ -75,7 +77,8 @@ struct ballot ballot_create(const struct cluster *cluster, const char *call, uin
 static void end_wave(struct completion *completion)
 {
     struct wave *wave = CONTAINER(completion, struct wave, completion);
-    struct node *node = wave->node;
+    struct node *node = wave->cluster->node;
+    wave->cluster->waves++;
     atomic_store(&wave->is_over, true);
     seat_wake_callers(node);
 }
@@ -89,9 +92,11 @@ void wave_run(struct cluster *cluster, struct ballot *ballot)
 {
     if (cluster->rank_count == 1)
         return;
-    struct wave wave = {.completion.done = end_wave, .node = cluster->node};
+    struct wave wave = {.completion.done = end_wave, .cluster = cluster};
     spin_lock(&cluster->lock);
-    ballot->packets_unmatched = cluster->post.packets_unmatched;
+    ballot->packets_sent = cluster->post.packets_sent;
+    ballot->packets_received = cluster->post.packets_received;
+    ballot->errands = atomic_load(&cluster->errands) + cluster->run_bytes;
     MPI_Iallreduce(MPI_IN_PLACE, ballot, 1, cluster->ballot_type, cluster->ballot_op, cluster->comm,
                    post_track(&cluster->post, &wave.completion));
     cluster_unlock(cluster);

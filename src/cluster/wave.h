@@ -17,7 +17,9 @@ struct ballot {
     struct purpose lowest;
     struct purpose highest;
     uint64_t balance;
-    int64_t packets_unmatched;
+    uint64_t packets_sent;
+    uint64_t packets_received;
+    uint64_t errands;
     int failure_rank;
     struct failure failure;
 };

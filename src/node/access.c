@@ -128,9 +128,9 @@ bool access_host(struct job *job)
 
 static void access_step(struct job *job)
 {
-    if (job->memory != COVEY_HOST && use_has_bytes(&job->uses[0]))
+    if (job->memory > COVEY_HOST && use_has_bytes(&job->uses[0]))
         gpu_post_job(node_gpu(job->node, job->memory), job);
-    else if (access_host(job))
+    else if (job->memory == NO_MEMORY || access_host(job))
         job->arrived(job);
 }
 
@@ -153,13 +153,26 @@ void access_submit(struct job *job, struct data *data, unsigned mode)
     job_submit(job);
 }
 
+static void let_replica_go(struct job *job)
+{
+    if (!job->holds_gpu_replica)
+        return;
+    struct data *data = job->uses[0].data;
+    spin_lock(&data->lock);
+    data->gpus[job->memory - 1].holds--;
+    spin_unlock(&data->lock);
+    job->holds_gpu_replica = false;
+}
+
+void access_redirect(struct job *job, covey_memory memory)
+{
+    let_replica_go(job);
+    job->memory = memory;
+    job_wake(job);
+}
+
 void access_finish(struct job *job)
 {
-    if (job->holds_gpu_replica) {
-        struct data *data = job->uses[0].data;
-        spin_lock(&data->lock);
-        data->gpus[job->memory - 1].holds--;
-        spin_unlock(&data->lock);
-    }
+    let_replica_go(job);
     job_finish(job);
 }

@@ -36,11 +36,15 @@ bool access_host_buffer(struct data *data);
  * and its step will be taken again. */
 bool access_host(struct job *job);
 
-/* Under the submission lock: a job that brings one data to `memory`, calls
- * `arrived` on any thread, and keeps it there until access_finish. NULL without memory. */
+/* Under the submission lock: a job that brings one data to `memory`, calls `arrived` on any thread,
+ * and keeps it there until access_finish. With NO_MEMORY it only has the data granted. NULL without
+ * memory. */
 struct job *access_create(struct node *node, covey_memory memory, job_step *arrived,
                           size_t payload_size);
 void access_submit(struct job *job, struct data *data, unsigned mode);
 void access_finish(struct job *job);
+
+/* For a job that has arrived: it arrives again, in another memory. */
+void access_redirect(struct job *job, covey_memory memory);
 
 #endif

@@ -4,6 +4,8 @@
 #include "node/access.h"
 #include "node/task.h"
 
+#include <math.h>
+
 struct cpu {
     struct worker worker;
     struct resources resources;
@@ -29,6 +31,11 @@ void cpu_destroy(struct worker *worker)
     worker_destroy(worker);
 }
 
+static void expect_end(struct worker *worker, double time)
+{
+    atomic_store_explicit(&worker->busy_until, time, memory_order_relaxed);
+}
+
 static void call_kernel(struct cpu *cpu, struct job *job)
 {
     struct worker *worker = &cpu->worker;
@@ -39,7 +46,10 @@ static void call_kernel(struct cpu *cpu, struct job *job)
     bool is_timed = is_traced || model_wants_sample(job->model, COVEY_KIND_CPU, job->work,
                                                     counter_read(&worker->tasks));
     double start = is_timed ? clock_now() : 0;
+    if (is_timed)
+        expect_end(worker, start + fmax(model_predict(job->model, COVEY_KIND_CPU, job->work), 0));
     int result = job->kernel->spec.cpu(&invocation.call);
+    expect_end(worker, 0);
     double end = is_timed ? clock_now() : 0;
     if (is_timed && result == 0)
         model_record(job->model, COVEY_KIND_CPU, job->work, end - start);

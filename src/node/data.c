@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "node/access.h"
 #include "node/gpu.h"
+#include "node/passport.h"
 
 #include <string.h>
 
@@ -120,29 +121,48 @@ void data_unpack(struct data *data, const void *bytes)
     copy_columns(data, data->host.ptr, data->host.stride, bytes, data->shape.rows);
 }
 
-void data_note_travel(struct data *data)
+static void file_under(struct data *data, struct list *list)
 {
-    if (data->user_memory != NO_MEMORY && !list_is_linked(&data->away))
-        list_append(&data->node->away, &data->away);
+    list_remove(&data->away);
+    data->is_away = list == &data->node->away;
+    if (list)
+        list_append(list, &data->away);
 }
 
-static bool bring_home(struct data *data)
+void data_note_travel(struct data *data)
+{
+    if (data->user_memory != NO_MEMORY && !data->is_away && !data->is_dropped)
+        file_under(data, &data->node->away);
+}
+
+/* An update also waits for the GPUs to stop reading the buffer, and outdates all other copies. */
+static bool bring_home(struct data *data, covey_mode mode)
 {
     struct job *job = access_create(data->node, data->user_memory, access_finish, 0);
     if (!job)
         return false;
-    list_remove(&data->away);
-    /* As an update it waits for the GPUs to stop reading the buffer, and outdates their copies. */
-    access_submit(job, data, COVEY_MODE_UPDATE);
+    file_under(data, mode == COVEY_MODE_READ ? &data->node->returned : NULL);
+    access_submit(job, data, mode);
+    return true;
+}
+
+static bool bring_each_home(struct list *list, covey_mode mode)
+{
+    LIST_EACH (link, list)
+        if (!bring_home(CONTAINER(link, struct data, away), mode))
+            return false;
     return true;
 }
 
 bool data_bring_all_home(struct node *node)
 {
-    LIST_EACH (link, &node->away)
-        if (!bring_home(CONTAINER(link, struct data, away)))
-            return false;
-    return true;
+    return bring_each_home(&node->away, COVEY_MODE_READ);
+}
+
+bool data_outdate_user_copies(struct node *node)
+{
+    return bring_each_home(&node->returned, COVEY_MODE_UPDATE) &&
+           bring_each_home(&node->away, COVEY_MODE_UPDATE);
 }
 
 /* Visits each GPU that has a buffer, since only its thread may free that, and then the host. */
@@ -164,6 +184,7 @@ static void drop_step(struct job *job)
         gpu_post_job(node_gpu(node, memory), job);
         return;
     }
+    passport_expire(data);
     destroy(data);
     job_retire(job);
 }
@@ -171,7 +192,8 @@ static void drop_step(struct job *job)
 void data_drop(struct data *data)
 {
     if (list_is_linked(&data->away))
-        bring_home(data);
+        bring_home(data, COVEY_MODE_UPDATE);
+    data->is_dropped = true;
     struct job *job = job_create(data->node, JOB_DROP, drop_step, 1, 0);
     job->uses[0] = (struct use){.data = data, .mode = COVEY_MODE_WRITE};
     job_submit(job);

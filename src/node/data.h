@@ -49,6 +49,7 @@ struct data {
     uint32_t valid;
     atomic_int last_writer;
     _Atomic uint64_t failed_epoch; /* 0 unless the value's maker failed. */
+    _Atomic(struct passport *) passport;
     struct replica host;
     struct fifo waiters; /* Jobs to wake when an operation on a replica ends. */
 
@@ -60,7 +61,9 @@ struct data {
     covey_memory user_memory; /* Where the user's buffer is, or NO_MEMORY. */
     bool mirrors_user_memory; /* A copy of another rank's value that is in the user's memory. */
     _Atomic(enum pinning) pinning; /* Of the host replica. */
-    struct list away;
+    struct list away; /* In the node's `away` if `is_away`, else perhaps in its `returned`. */
+    bool is_away;
+    bool is_dropped;      /* Like `away`, under the submission lock. */
     struct chain request; /* In the inbox of a GPU that is asked to copy it to the host. */
     struct gpu_replica gpus[];
 };
@@ -85,12 +88,13 @@ covey_status data_create(struct node *node, struct shape shape, struct label lab
 /* Under the submission lock, with data_footprint reserved. Frees it after its submitted uses. */
 void data_drop(struct data *data);
 
-/* Under the submission lock: a job that may take the value to a GPU is being submitted. */
+/* Under the submission lock: a job that may take the value to a GPU or a rank is submitted. */
 void data_note_travel(struct data *data);
 
-/* Under the submission lock. Submits jobs that leave each value in the user's memory valid there
- * alone. False if memory ran out. */
+/* Under the submission lock. The first submits jobs that bring each value in the user's memory
+ * there, and the second jobs that outdate their other copies. False if memory ran out. */
 bool data_bring_all_home(struct node *node);
+bool data_outdate_user_copies(struct node *node);
 
 /* Copy the host's replica, which is the caller's and is not empty, to and from packed bytes. */
 void data_pack(const struct data *data, void *bytes);

@@ -184,6 +184,10 @@ static enum attempt hold(struct gpu *gpu, struct job *job)
 
 enum attempt gpu_serve_access(struct gpu *gpu, struct job *job)
 {
+    if (job->is_optional && !gpu_reserve_now(gpu, job->uses[0].data)) {
+        job->arrived(job);
+        return ATTEMPT_DONE;
+    }
     enum attempt attempt = gather(gpu, job);
     if (attempt == ATTEMPT_DONE)
         attempt = hold(gpu, job);

@@ -151,6 +151,12 @@ static void keep(struct gpu *gpu, struct gpu_replica *own)
     }
 }
 
+bool gpu_reserve_now(struct gpu *gpu, struct data *data)
+{
+    gpu->reservation++;
+    return gpu_reserve_spare(gpu, data) || evict_for(gpu, data) == ATTEMPT_DONE;
+}
+
 enum attempt gpu_reserve(struct gpu *gpu, const struct job *job)
 {
     gpu->reservation++;

@@ -114,6 +114,8 @@ bool gpu_streams_poll(struct gpu *gpu);
 void gpu_memory_open(struct gpu *gpu);
 /* Gives all the job's data a buffer. It never parks. */
 enum attempt gpu_reserve(struct gpu *gpu, const struct job *job);
+/* Gives one data a buffer if that waits for nothing. */
+bool gpu_reserve_now(struct gpu *gpu, struct data *data);
 /* Gives one data a buffer if that evicts nothing. */
 bool gpu_reserve_spare(struct gpu *gpu, struct data *data);
 /* Frees the data's buffer, unless it is busy. */

@@ -61,6 +61,11 @@ void host_memory_close(struct host_memory *memory)
     pthread_mutex_destroy(&memory->lock);
 }
 
+void host_memory_keep_all(struct host_memory *memory)
+{
+    memory->arena.source.keep = SIZE_MAX;
+}
+
 struct block *host_memory_take(struct host_memory *memory, size_t bytes)
 {
     pthread_mutex_lock(&memory->lock);

@@ -17,6 +17,9 @@ struct host_memory {
 void host_memory_open(struct host_memory *memory, const struct node_config *config);
 void host_memory_close(struct host_memory *memory);
 
+/* From now on nothing is unpinned before close. */
+void host_memory_keep_all(struct host_memory *memory);
+
 /* From any thread. NULL, with the error message set, if there is no room. */
 struct block *host_memory_take(struct host_memory *memory, size_t bytes);
 void host_memory_give(struct host_memory *memory, struct block *block);

@@ -1,5 +1,6 @@
 /* Each data grants its uses in submission order: many readers together, or one writer. */
 #include "node/job.h"
+#include "node/passport.h"
 
 _Static_assert(sizeof(struct use) % _Alignof(max_align_t) == 0, "payloads must stay aligned");
 
@@ -14,7 +15,7 @@ struct job *job_create(struct node *node, enum job_kind kind, job_step *step, si
                         .node = node,
                         .use_count = use_count,
                         .payload_size = payload_size,
-                        .kind = kind};
+                        .kind = (uint8_t)kind};
     return job;
 }
 
@@ -26,8 +27,11 @@ void job_add_condition(struct job *job)
 static void satisfy(struct job *job, size_t count)
 {
     /* Whoever finds only its own share missing is the last, and need not write. */
-    if (atomic_load_explicit(&job->missing, memory_order_acquire) == count ||
-        atomic_fetch_sub_explicit(&job->missing, count, memory_order_acq_rel) == count)
+    if (atomic_load_explicit(&job->missing, memory_order_acquire) != count &&
+        atomic_fetch_sub_explicit(&job->missing, count, memory_order_acq_rel) != count)
+        return;
+    const struct network *network = &job->node->config.network;
+    if (!network->divert || !network->divert(network->context, job))
         job_wake(job);
 }
 
@@ -74,7 +78,7 @@ void job_submit(struct job *job)
     for (size_t i = 0; i < job->use_count; i++) {
         struct use *use = &job->uses[i];
         use->job = job;
-        met += !use->mode || enqueue(use);
+        met += !use->mode || job->rides || enqueue(use);
     }
     satisfy(job, met);
 }
@@ -105,7 +109,7 @@ void job_wake_all(struct fifo jobs)
 void job_fail(struct job *job, covey_status status)
 {
     job->failed = true;
-    failure_record(&job->node->failures, status, false, job->view.order);
+    failure_record(job_failures(job), status, false, job->view.order);
 }
 
 struct data *job_failed_input(const struct job *job)
@@ -116,11 +120,19 @@ struct data *job_failed_input(const struct job *job)
     return NULL;
 }
 
+struct data *job_first_output(const struct job *job)
+{
+    for (size_t i = 0; i < job->use_count; i++)
+        if (job->uses[i].mode & COVEY_MODE_WRITE)
+            return job->uses[i].data;
+    return NULL;
+}
+
 size_t job_pool_bytes(const struct job *job, covey_memory memory)
 {
     size_t bytes = 0;
     for (size_t i = 0; i < job->use_count; i++)
-        if (job->uses[i].mode && job->uses[i].data->user_memory != memory)
+        if (job->uses[i].mode && (memory == NO_MEMORY || job->uses[i].data->user_memory != memory))
             bytes += arena_footprint(job->uses[i].data->bytes);
     return bytes;
 }
@@ -149,14 +161,26 @@ static void release(const struct use *use)
         satisfy(CONTAINER(fifo_pop(&granted), struct use, link)->job, 1);
 }
 
+static void outdate_passport(struct data *data)
+{
+    struct passport *passport = data_passport(data);
+    if (passport && passport->is_fresh)
+        passport->is_fresh = false;
+    else
+        passport_expire(data);
+}
+
 void job_release(struct job *job)
 {
     for (size_t i = 0; i < job->use_count; i++) {
         const struct use *use = &job->uses[i];
         if (use->mode == COVEY_MODE_WRITE || (use->mode == COVEY_MODE_UPDATE && job->failed))
             data_set_failed(use->data, job->failed);
-        if (use->mode)
-            release(use);
+        if (!use->mode || job->rides)
+            continue;
+        if (use->mode & COVEY_MODE_WRITE)
+            outdate_passport(use->data);
+        release(use);
     }
 }
 

@@ -24,6 +24,7 @@ struct use {
 /* Told once that a job no longer needs its inputs. */
 struct watcher {
     void (*notify)(struct watcher *watcher);
+    struct failure_log *failures; /* If set, the job's failure goes here and not to the node. */
 };
 
 struct job {
@@ -35,9 +36,13 @@ struct job {
     struct watcher *watcher;
     size_t use_count;
     size_t payload_size;
-    size_t prefetched; /* How many of its uses a GPU has looked ahead at. */
-    enum job_kind kind;
+    size_t prefetched;   /* How many of its uses a GPU has looked ahead at. */
+    uint8_t kind;        /* An enum job_kind. */
+    uint8_t restriction; /* The covey_kind that a task asks for. */
     bool failed;
+    bool rides; /* It uses data that has been granted to another job, which outlasts it. */
+    bool may_move;
+    bool is_guest; /* A task of another home. */
     union {
         struct {
             covey_kernel *kernel;
@@ -45,11 +50,13 @@ struct job {
             double work;
             uint32_t memories; /* Where it can run. */
             int worker;        /* Which one popped it. */
+            struct charge charge;
         };
         struct {
             job_step *arrived; /* Called once the value of uses[0] is in `memory`. */
             covey_memory memory;
             bool holds_gpu_replica;
+            bool is_optional; /* If a GPU has no room at once, it arrives without the replica. */
         };
     };
     _Alignas(max_align_t) struct use uses[]; /* Followed by the payload. */
@@ -96,6 +103,18 @@ void job_submit(struct job *job);
 void job_wake(struct job *job);
 void job_wake_all(struct fifo jobs);
 
+/* Whether a value that comes from another rank for the job is likely to be used on a GPU. */
+static inline bool job_favours_gpu(const struct job *job)
+{
+    return job->kind == JOB_TASK ? job->memories > memory_bit(COVEY_HOST)
+                                 : job->memory > COVEY_HOST;
+}
+
+static inline struct failure_log *job_failures(const struct job *job)
+{
+    return job->watcher && job->watcher->failures ? job->watcher->failures : &job->node->failures;
+}
+
 /* Records the thread's error message for the next wait. What the job writes will count as failed.
  */
 void job_fail(struct job *job, covey_status status);
@@ -103,7 +122,10 @@ void job_fail(struct job *job, covey_status status);
 /* The first value that the job reads whose maker failed, or NULL. */
 struct data *job_failed_input(const struct job *job);
 
-/* What the job's data takes from a GPU's pool. */
+/* The first data that the job writes, or NULL. */
+struct data *job_first_output(const struct job *job);
+
+/* What the job's data takes from a GPU's pool. With NO_MEMORY, from that of another rank's. */
 size_t job_pool_bytes(const struct job *job, covey_memory memory);
 
 void job_notify_watcher(struct job *job);

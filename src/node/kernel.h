@@ -13,6 +13,7 @@ struct covey_kernel {
     covey_kernel_spec spec;
     uint64_t hash; /* Of its name, by which other ranks know it. */
     struct model_set models;
+    covey_kernel *older; /* Among the movable ones. */
     char name[];
 };
 

@@ -96,6 +96,20 @@ double model_predict(const struct model *model, covey_kind kind, double work)
     return model->set->work_is_flops ? from_nominal_speed(model, side, work) : UNKNOWN_SECONDS;
 }
 
+struct model_rate model_set_rate(const struct model_set *set, covey_kind kind)
+{
+    const struct model *largest = atomic_load(&set->largest[side_of(kind)]);
+    if (!largest)
+        return (struct model_rate){0};
+    return (struct model_rate){largest->shape, timing_estimate(&largest->per_work[side_of(kind)])};
+}
+
+double model_apply_rate(const struct model *model, struct model_rate rate, double work)
+{
+    bool applies = rate.per_work > 0 && (model->set->work_is_flops || rate.shape == model->shape);
+    return applies ? rate.per_work * work : UNKNOWN_SECONDS;
+}
+
 bool model_wants_sample(const struct model *model, covey_kind kind, double work, uint64_t serial)
 {
     int side = side_of(kind);

@@ -37,6 +37,17 @@ void model_set_free(struct model_set *set);
 /* The rest is for any thread. */
 double model_predict(const struct model *model, covey_kind kind, double work);
 
+/* What another rank needs to predict a kernel's time here. Zero has no timings. */
+struct model_rate {
+    uint64_t shape;
+    double per_work;
+};
+
+struct model_rate model_set_rate(const struct model_set *set, covey_kind kind);
+
+/* UNKNOWN_SECONDS if the rate says nothing of this shape. */
+double model_apply_rate(const struct model *model, struct model_rate rate, double work);
+
 /* Whether to time this task, the worker's `serial`th: short tasks are timed only now and then. */
 bool model_wants_sample(const struct model *model, covey_kind kind, double work, uint64_t serial);
 

@@ -44,6 +44,7 @@ covey_status node_open(struct node *node, const struct node_config *config)
     node->config = *config;
     atomic_init(&node->epoch, 1);
     list_init(&node->away);
+    list_init(&node->returned);
     host_memory_open(&node->host_memory, &node->config);
     covey_status status = create_workers(node);
     if (!status)

@@ -9,6 +9,7 @@
 #include "base/settings.h"
 #include "node/failure.h"
 #include "node/host_memory.h"
+#include "node/load.h"
 #include "node/placement.h"
 #include "node/scheduler.h"
 #include "node/seat.h"
@@ -25,6 +26,9 @@ struct network {
     enum traffic (*progress)(void *context); /* NULL on a single rank. */
     void *context;
     bool any_thread; /* Otherwise only the thread that opened the runtime may call it. */
+    /* NULL unless tasks may move. Any thread calls it with a job whose uses are granted. If it
+     * returns true it has taken the job, and will wake or finish it. */
+    bool (*divert)(void *context, struct job *job);
 };
 
 struct node_config {
@@ -56,14 +60,19 @@ struct node {
     _Atomic(struct worker *) poller; /* The one idle worker that watches the network. */
     struct inbox resumed;            /* Popped CPU tasks whose data has reached the host. */
     struct seat seat;
+    atomic_bool listens;  /* Other ranks may send it work at any time, so it keeps looking. */
+    struct inbox expired; /* Passports, for the cluster layer to free. */
+
+    struct load load;
 
     _Alignas(CACHE_LINE) atomic_size_t pending; /* Jobs submitted and not finished. */
 
     /* Under the submission lock. */
     _Alignas(CACHE_LINE) struct spinlock submission;
     struct counter submitted;
-    struct list away;   /* Data in the user's memory that a GPU may have a copy of. */
-    struct map kernels; /* By the hash of their name. */
+    struct list away;     /* Data in the user's memory whose value may be elsewhere. */
+    struct list returned; /* Such data that has been called home, but may have copies. */
+    struct map kernels;   /* By the hash of their name. */
     struct scratch scratch;
     struct pool pool;
 
@@ -86,6 +95,11 @@ void node_write_trace(const struct node *node, struct trace_writer *writer);
 static inline struct worker *node_gpu_worker(const struct node *node, covey_memory memory)
 {
     return node->workers[node->cpu_count + memory - 1];
+}
+
+static inline bool node_is_balanced(const struct node *node)
+{
+    return node->config.network.divert != NULL;
 }
 
 static inline bool node_is_window_full(const struct node *node)

@@ -163,6 +163,7 @@ covey_status placement_decide(hwloc_topology_t topology, const struct claim *cla
         status = host_share_cores(&host);
     if (!status)
         status = take_share(&host, self, placement);
+    placement->host_ranks = count;
     if (status)
         placement_free(placement);
     free_host(&host);

@@ -36,6 +36,7 @@ struct placement {
     int core_count;
     int cpu_workers; /* At least 1, at most core_count. */
     bool crowded;    /* Another rank or worker uses these cores too: do not bind, do not spin. */
+    int host_ranks;  /* This one included. */
     int device_count;
     struct placed_device devices[MAX_DEVICES];
     char warning[MESSAGE_CAPACITY]; /* For the user, from the host's first rank; else empty. */

@@ -79,16 +79,19 @@ static covey_status check_request(const struct host *host, int rank)
     if (!claim->bind || claim->workers <= share)
         return COVEY_OK;
     const char *limit = "the host's other ranks leave";
-    if (is_held_by_quota(host, rank))
+    const char *remedy = "";
+    if (is_held_by_quota(host, rank)) {
         limit = "the CPU quota leaves";
-    else if (share == host->core_count)
+    } else if (share == host->core_count) {
         limit = "the host gives";
-    else if (share == cores_in(host, host->ranks[rank].binding))
+    } else if (share == cores_in(host, host->ranks[rank].binding)) {
         limit = "its binding leaves";
+        remedy = "launch with --bind-to none, ";
+    }
     return FAIL(COVEY_ERROR_SETTING,
-                "cpu.workers is %d on rank %d, but %s it %d core%s: lower it, or set "
+                "cpu.workers is %d on rank %d, but %s it %d core%s: %slower it, or set "
                 "cpu.bind=false to let workers share cores",
-                claim->workers, claim->rank, limit, share, share == 1 ? "" : "s");
+                claim->workers, claim->rank, limit, share, share == 1 ? "" : "s", remedy);
 }
 
 /* A quota limits time, not place. Were each container pinned to the first few cores, all those of

@@ -23,12 +23,16 @@ void scheduler_close(covey_scheduler *scheduler)
         scheduler->policy->close(scheduler->state);
 }
 
-void scheduler_push(struct job *job)
+static struct worker *own_worker(const struct node *node)
+{
+    return this_worker && this_worker->node == node ? this_worker : NULL;
+}
+
+static void hand_over(struct job *job, struct worker *self)
 {
     /* Once pushed, the job may be run and freed at any moment. */
     struct node *node = job->node;
     uint32_t memories = job->memories;
-    struct worker *self = this_worker && this_worker->node == node ? this_worker : NULL;
     int chosen = node->scheduler.policy->push(node->scheduler.state, &job->view,
                                               self ? self->index : COVEY_NO_WORKER);
     if (chosen == COVEY_NO_WORKER) {
@@ -42,12 +46,39 @@ void scheduler_push(struct job *job)
     }
 }
 
+void scheduler_push(struct job *job)
+{
+    if (node_is_balanced(job->node))
+        load_add(job);
+    hand_over(job, own_worker(job->node));
+}
+
+struct job *scheduler_surrender(struct node *node)
+{
+    const covey_scheduler *scheduler = &node->scheduler;
+    if (!scheduler->policy->surrender)
+        return NULL;
+    struct job *job = (struct job *)scheduler->policy->surrender(scheduler->state);
+    if (job)
+        load_remove(job);
+    return job;
+}
+
+void scheduler_put_back(struct job *job)
+{
+    load_add(job);
+    hand_over(job, NULL);
+}
+
 struct job *scheduler_pop(struct worker *worker)
 {
     const covey_scheduler *scheduler = &worker->node->scheduler;
     struct job *job = (struct job *)scheduler->policy->pop(scheduler->state, worker->index);
-    if (job)
-        job->worker = worker->index;
+    if (!job)
+        return NULL;
+    job->worker = worker->index;
+    if (job->charge.seconds != 0)
+        load_start(job, worker->view.kind);
     return job;
 }
 
@@ -56,6 +87,8 @@ void scheduler_retire(struct job *job)
     const covey_scheduler *scheduler = &job->node->scheduler;
     if (scheduler->policy->done)
         scheduler->policy->done(scheduler->state, &job->view, job->worker);
+    if (job->charge.seconds != 0)
+        load_remove(job);
     job_retire(job);
 }
 
@@ -72,8 +105,7 @@ const covey_worker *covey_scheduler_worker(const covey_scheduler *scheduler, int
 
 void covey_scheduler_push(covey_scheduler *scheduler, covey_job *job)
 {
-    (void)scheduler;
-    scheduler_push((struct job *)job);
+    hand_over((struct job *)job, own_worker(scheduler->node));
 }
 
 double covey_scheduler_now(const covey_scheduler *scheduler)

@@ -20,6 +20,10 @@ void scheduler_close(covey_scheduler *scheduler);
 /* The step of a task whose uses are granted. */
 void scheduler_push(struct job *job);
 
+/* Takes a ready task away from the policy, or returns NULL; and undoes that. */
+struct job *scheduler_surrender(struct node *node);
+void scheduler_put_back(struct job *job);
+
 /* NULL if the policy has nothing for this worker. */
 struct job *scheduler_pop(struct worker *worker);
 

@@ -59,6 +59,8 @@ void seat_wait(struct node *node, bool is_opener, bool (*is_over)(void *context)
                           .context = context,
                           .moves_messages = network->progress && (network->any_thread || is_opener),
                           .always_polls = is_opener};
+    if (!is_opener)
+        seat_note_other_thread(&node->seat);
     if (is_over(context))
         return;
     atomic_fetch_add(&node->seat.callers, 1);
@@ -179,6 +181,27 @@ static void tick(struct node *node, struct ticker *ticker)
         ticker->interval = fmin(2 * ticker->interval, is_vacant ? TICK : LONGEST_TICK);
 }
 
+static bool listens(const struct node *node)
+{
+    return node->config.network.any_thread && atomic_load(&node->listens);
+}
+
+static bool hears_traffic(const struct node *node)
+{
+    const struct network *network = &node->config.network;
+    return listens(node) && network->progress(network->context) != TRAFFIC_NONE;
+}
+
+static void park(struct node *node, const struct ticker *ticker, unsigned rings)
+{
+    struct seat *seat = &node->seat;
+    atomic_store(&seat->ticker_is_parked, true);
+    while (is_drained(node) && counter_read(&node->submitted) == ticker->submitted &&
+           bell_rings(&seat->ticker_bell) == rings && !hears_traffic(node))
+        bell_wait(&seat->ticker_bell, rings, listens(node) ? LONGEST_TICK : FOREVER);
+    atomic_store(&seat->ticker_is_parked, false);
+}
+
 static void *ticker_main(void *argument)
 {
     struct node *node = argument;
@@ -193,10 +216,7 @@ static void *ticker_main(void *argument)
             tick(node, &ticker);
             continue;
         }
-        atomic_store(&seat->ticker_is_parked, true);
-        if (is_drained(node) && counter_read(&node->submitted) == ticker.submitted)
-            bell_wait(&seat->ticker_bell, rings, FOREVER);
-        atomic_store(&seat->ticker_is_parked, false);
+        park(node, &ticker, rings);
         ticker.idle_ticks = 0;
     }
 }

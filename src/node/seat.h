@@ -8,9 +8,10 @@
 
 struct seat {
     atomic_bool is_taken;
-    atomic_bool has_work; /* A task was pushed that no sleeping worker was woken for. */
-    atomic_int callers;   /* The program's threads that are waiting. */
-    atomic_int standing;  /* Those of them that do not have the seat. */
+    atomic_bool has_work;          /* A task was pushed that no sleeping worker was woken for. */
+    atomic_int callers;            /* The program's threads that are waiting. */
+    atomic_int standing;           /* Those of them that do not have the seat. */
+    atomic_bool has_other_threads; /* Than the opening one have submitted or waited. */
     struct bell lobby;
 
     struct thread stand_in;
@@ -37,9 +38,15 @@ void seat_wait(struct node *node, bool is_opener, bool (*is_over)(void *context)
 void seat_drain(struct node *node);
 void seat_make_room(struct node *node, bool is_opener);
 
+static inline void seat_note_other_thread(struct seat *seat)
+{
+    if (!atomic_load_explicit(&seat->has_other_threads, memory_order_relaxed))
+        atomic_store(&seat->has_other_threads, true);
+}
+
 void seat_wake_callers(struct node *node);
 
-/* The first job has become pending. */
+/* The first job has become pending, or the node has begun to listen. */
 void seat_notice_work(struct node *node);
 
 /* A CPU task is ready, and every other worker is busy. */

@@ -54,6 +54,8 @@ struct job *task_create(struct node *node, const covey_task *task, uint32_t memo
     job->view.priority = task->priority;
     job->kernel = task->kernel;
     job->memories = memories;
+    job->restriction = (uint8_t)task->kind;
+    job->may_move = task->kernel->spec.movable && !task->device && node_is_balanced(node);
     if (task->args_size)
         memcpy(job_payload(job), task->args, task->args_size);
     return job;
@@ -111,47 +113,53 @@ void task_submit(struct job *job)
     struct node *node = job->node;
     covey_status refusal = job->memories ? COVEY_ERROR_MEMORY : COVEY_ERROR_ARGUMENT;
     attach_model(job);
-    if (node->gpu_count) {
-        fit_to_gpus(job);
-        for (size_t i = 0; i < job->use_count; i++)
-            data_note_travel(job->uses[i].data);
-    }
+    fit_to_gpus(job);
+    for (size_t i = 0; (node->gpu_count || job->may_move) && i < job->use_count; i++)
+        data_note_travel(job->uses[i].data);
     if (!job->memories) {
         /* It still takes its turn, to pass the failure on. */
         job->view.order = counter_read(&node->submitted);
         task_fail(job, refusal);
         job->step = job_finish;
+    } else if (job->is_guest) {
+        /* Its inputs are on their way, so it is work that the rank already has. */
+        load_add(job);
     }
     job_submit(job);
 }
 
-static const struct data *first_written(const struct job *job)
+void task_fail_on(struct job *job, int rank, covey_status status)
 {
-    for (size_t i = 0; i < job->use_count; i++)
-        if (job->uses[i].mode & COVEY_MODE_WRITE)
-            return job->uses[i].data;
-    return NULL;
+    const struct data *output = job_first_output(job);
+    set_error("a task of kernel \"%.100s\"%s%s failed on rank %d: %s", job->kernel->name,
+              output ? " that writes " : "", output ? label_describe(output->label).text : "", rank,
+              covey_error());
+    job_fail(job, status);
 }
 
 void task_fail(struct job *job, covey_status status)
 {
-    const struct data *output = first_written(job);
-    set_error("a task of kernel \"%.100s\"%s%s failed on rank %d: %s", job->kernel->name,
-              output ? " that writes " : "", output ? label_describe(output->label).text : "",
-              job->node->config.rank, covey_error());
-    job_fail(job, status);
+    /* Only a guest's home knows the names of its handles. */
+    if (job->is_guest)
+        job_fail(job, status);
+    else
+        task_fail_on(job, job->node->config.rank, status);
+}
+
+void task_skip_on(struct job *job, int rank)
+{
+    const struct data *input = job_failed_input(job);
+    set_error("a task of kernel \"%.100s\" was skipped on rank %d: it reads %s, which an "
+              "earlier failure left without a value",
+              job->kernel->name, rank, input ? label_describe(input->label).text : "a handle");
+    job->failed = true;
+    failure_record(job_failures(job), COVEY_ERROR_TASK, true, job->view.order);
 }
 
 bool task_may_run(struct job *job)
 {
-    const struct data *input = job->failed ? NULL : job_failed_input(job);
-    if (input) {
-        set_error("a task of kernel \"%.100s\" was skipped on rank %d: it reads %s, which an "
-                  "earlier failure left without a value",
-                  job->kernel->name, job->node->config.rank, label_describe(input->label).text);
-        job->failed = true;
-        failure_record(&job->node->failures, COVEY_ERROR_TASK, true, job->view.order);
-    }
+    if (!job->failed && job_failed_input(job))
+        task_skip_on(job, job->node->config.rank);
     return !job->failed;
 }
 
@@ -180,7 +188,7 @@ void task_note_result(struct job *job, struct worker *worker, int result)
 
 int covey_job_last_writer(const covey_job *job)
 {
-    const struct data *output = first_written(job_of(job));
+    const struct data *output = job_first_output(job_of(job));
     return output ? atomic_load_explicit(&output->last_writer, memory_order_relaxed)
                   : COVEY_NO_WORKER;
 }

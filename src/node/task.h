@@ -19,6 +19,9 @@ void task_submit(struct job *job);
 /* Whether the task is still to run. It is not if it has failed, or an input's maker has. */
 bool task_may_run(struct job *job);
 
+/* Fails it, as the consequence of an input that failed. */
+void task_skip_on(struct job *job, int rank);
+
 /* Sets up the kernel's call on a worker. On failure the task has failed. */
 bool task_prepare_call(struct job *job, struct worker *worker, struct invocation *invocation);
 
@@ -27,5 +30,6 @@ void task_note_result(struct job *job, struct worker *worker, int result);
 
 /* Fails the task with the thread's error message, put after the task's description. */
 void task_fail(struct job *job, covey_status status);
+void task_fail_on(struct job *job, int rank, covey_status status);
 
 #endif

@@ -31,6 +31,7 @@ struct worker {
     unsigned rings_seen;
     bool is_drowsy; /* It has set `is_asleep`, and looks for work once more before it sleeps. */
     bool will_pop;  /* It is about to look for a task, so the next one pushed needs no wake-up. */
+    _Atomic double busy_until; /* When its CPU task should end, if that is timed; else 0. */
     struct counter tasks;
     struct scratch scratch;
 };

@@ -171,10 +171,31 @@ static void earliest_done(void *state, covey_job *job, int worker)
     atomic_fetch_sub(&lane->jobs, 1);
 }
 
+static int64_t backlog(const struct lane *lane)
+{
+    return queue_size(&lane->queue) ? atomic_load(&lane->queued) / lane->worker_count : INT64_MIN;
+}
+
+static covey_job *earliest_surrender(void *state)
+{
+    struct earliest *earliest = state;
+    struct lane *lane = &earliest->lanes[0];
+    for (int i = 1; i < earliest->count; i++)
+        if (backlog(&earliest->lanes[i]) > backlog(lane))
+            lane = &earliest->lanes[i];
+    covey_job *job = queue_pop_late(&lane->queue);
+    if (job) {
+        atomic_fetch_sub(&lane->jobs, 1);
+        atomic_fetch_sub(&lane->queued, charge(job));
+    }
+    return job;
+}
+
 const covey_policy policy_earliest = {.size = sizeof(covey_policy),
                                       .name = "earliest",
                                       .open = earliest_open,
                                       .close = earliest_close,
                                       .push = earliest_push,
                                       .pop = earliest_pop,
-                                      .done = earliest_done};
+                                      .done = earliest_done,
+                                      .surrender = earliest_surrender};

@@ -1,7 +1,8 @@
 /* A list beside a pairing heap, both threaded through the jobs' own links. */
 #include "policies/queue.h"
 
-enum { SIBLING, CHILD };
+/* In the list, the second link leads back instead, except from the first job. */
+enum { SIBLING, CHILD, PREVIOUS = CHILD };
 
 void queue_init(struct queue *queue)
 {
@@ -76,6 +77,7 @@ void queue_push(struct queue *queue, covey_job *job)
         queue->first = job;
         queue->last = job;
     } else if (earlier(queue->last, job) != job) {
+        job->links[PREVIOUS] = queue->last;
         queue->last->links[SIBLING] = job;
         queue->last = job;
     } else {
@@ -100,6 +102,35 @@ covey_job *queue_pop(struct queue *queue, int worker)
     } else {
         job = NULL;
     }
+    pthread_mutex_unlock(&queue->lock);
+    return job;
+}
+
+/* The heap's last job is hard to find, so from there it takes one that is merely not the first. */
+static covey_job *take_late(struct queue *queue)
+{
+    covey_job *job = queue->first ? queue->last : queue->heap;
+    if (job == queue->first) {
+        queue->first = NULL;
+    } else if (queue->first) {
+        queue->last = job->links[PREVIOUS];
+        queue->last->links[SIBLING] = NULL;
+    } else if (!job->links[CHILD]) {
+        queue->heap = NULL;
+    } else {
+        job = job->links[CHILD];
+        queue->heap->links[CHILD] = job->links[SIBLING];
+        queue->heap = meld(queue->heap, meld_siblings(job->links[CHILD]));
+    }
+    return job;
+}
+
+covey_job *queue_pop_late(struct queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    covey_job *job = take_late(queue);
+    if (job)
+        publish(queue, queue_size(queue) - 1);
     pthread_mutex_unlock(&queue->lock);
     return job;
 }

@@ -29,6 +29,9 @@ void queue_push(struct queue *queue, covey_job *job);
 /* The next job, if there is one and `worker` can run it. */
 covey_job *queue_pop(struct queue *queue, int worker);
 
+/* A job that would come out late, or NULL. */
+covey_job *queue_pop_late(struct queue *queue);
+
 /* Whether the job would come out before all that are there. */
 bool queue_yields_to(const struct queue *queue, const covey_job *job);
 

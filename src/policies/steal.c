@@ -87,9 +87,20 @@ static covey_job *steal_pop(void *state, int worker)
     return job;
 }
 
+static covey_job *steal_surrender(void *state)
+{
+    struct steal *steal = state;
+    struct queue *longest = &steal->queues[0];
+    for (int i = 1; i < steal->count; i++)
+        if (queue_size(&steal->queues[i]) > queue_size(longest))
+            longest = &steal->queues[i];
+    return queue_pop_late(longest);
+}
+
 const covey_policy policy_steal = {.size = sizeof(covey_policy),
                                    .name = "steal",
                                    .open = steal_open,
                                    .close = steal_close,
                                    .push = steal_push,
-                                   .pop = steal_pop};
+                                   .pop = steal_pop,
+                                   .surrender = steal_surrender};

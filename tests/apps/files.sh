@@ -44,6 +44,11 @@ verified 3 covey-gemm --a one.npy --b identity.mtx --out three.npy --cold
 expect_near frobenius "$norm" 1e-15
 cmp one.npy three.npy
 
+head -c -1 a.mtx >open.mtx
+verified 2 covey-gemm --a open.mtx --b b.mtx.gz --out open.npy
+cmp c.npy open.npy
+[ "$(grep -c '^warning: open.mtx .* truncated' "$err")" = 1 ] || fail "not exactly one warning"
+
 market short.mtx "coordinate real general" "3 3 2" "1 1 1"
 market huge.mtx "coordinate real general" "2000000000 2000000000 1" "1 1 1"
 market large.mtx "array real general" "1 1" 1e30
@@ -56,6 +61,7 @@ refused 2 "short.mtx:3: truncated" 3 covey-gemm --a short.mtx --b c.npy --layout
 refused 2 "short.npy: truncated" 2 covey-gemm --a short.npy --b c.npy --out new.npy
 refused 2 "absent.mtx: No such file" 2 covey-gemm --a a.mtx --b absent.mtx
 refused 2 "huge.mtx (2000000000 x 2000000000) needs" 2 covey-gemm --a huge.mtx --b huge.mtx
+refused 2 "--trace would overwrite" 0 covey-gemm --a c.npy --b c.npy --trace ./c.npy
 refused 2 "cannot write absent/c.npy" 2 covey-gemm --n 8 --out absent/c.npy
 refused 2 "cannot write pipe" 0 covey-gemm --n 8 --out pipe
 

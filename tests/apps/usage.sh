@@ -21,6 +21,9 @@ shows_progress "" || fail "no progress on a terminal"
 refused 2 "'--size'" 3 covey-gemm --size 8
 refused 2 "'8'" 0 covey-gemm 8
 refused 2 "--n needs a value" 0 covey-gemm --n
+refused 2 "--out needs a value" 0 covey-gemm --n 8 --out --json
+refused 2 "unknown flag '--prec'" 0 covey-gemm --n 8 --prec single
+refused 2 "\"stel\" (from program, on rank 0)" 2 covey-gemm --n 8 --set node.policy=stel
 refused 2 "--json takes no value" 0 covey-gemm --json=yes
 refused 2 "'0'" 0 covey-gemm --repeat 0
 refused 2 "'-4'" 0 covey-axpy --vectors -4

@@ -5,6 +5,7 @@
 
 #include "random_graph/arithmetic.h"
 
+#include <covey/balancer.h>
 #include <covey/covey.h>
 
 enum { MOST_RANKS = 16, BUSY_VALUES = 40, WIDE_TASK = 1000, VALUES = BUSY_VALUES + WIDE_TASK };
@@ -34,7 +35,7 @@ struct graph {
     int gpus[MOST_RANKS];
     size_t value_count;
     struct value values[VALUES];
-    struct value retired[BUSY_VALUES]; /* Destroyed since the last default wait. */
+    struct value retired[BUSY_VALUES]; /* Destroyed or moved since the last default wait. */
     size_t retired_count;
     uint64_t tasks_left_out;
 };
@@ -45,6 +46,9 @@ void graph_check(const struct graph *graph, covey_status status);
 
 /* From 0 to `count` - 1. All ranks must make the same draws. */
 size_t draw(struct graph *graph, size_t count);
+
+/* balancer.c */
+extern const covey_balancer random_balancer;
 
 /* value.c */
 void value_create(struct graph *graph, struct value *value, bool is_tiny);

@@ -1,24 +1,37 @@
 /* Runs random programs under random settings, and compares them with sequential execution.
- * Usage: test-random-graph none|test|cuda POLICY multiple|single FIRST_SEED SEEDS */
+ * Usage: test-random-graph none|test|cuda|nccl POLICY multiple|single FIRST_SEED SEEDS */
 #include "base/hash.h"
 #include "cuda/driver.h"
+#include "cuda/transport.h"
 #include "random_graph/backend.h"
 #include "random_graph/graph.h"
 #include "runtime.h"
 #include "runtime/test_device.h"
+#include "runtime/test_transport.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-enum { STEPS = 400, SKIPPED = 77, MOST_SETTINGS = 16, SETTING_BYTES = 48 };
+enum { STEPS = 400, SKIPPED = 77, MOST_SETTINGS = 24, SETTING_BYTES = 48 };
 
 enum devices { DEVICES_NONE, DEVICES_TEST, DEVICES_CUDA };
 
 /* Summed over ranks and seeds, to show that the run did what it is for. */
-enum { TASKS_CPU, TASKS_GPU, BYTES_MPI, BYTES_BETWEEN_DEVICES, LEFT_OUT, TOTALS };
+enum {
+    TASKS_CPU,
+    TASKS_GPU,
+    BYTES_MPI,
+    BYTES_DIRECT,
+    BYTES_BETWEEN_DEVICES,
+    LEFT_OUT,
+    MIGRATED,
+    TOTALS
+};
 
 struct run {
     enum devices devices;
+    bool has_transport; /* Between the devices of different ranks. */
     const char *policy;
     uint64_t totals[TOTALS];
 };
@@ -47,6 +60,13 @@ static void copy_on_host(void *to, const void *from, size_t bytes)
     memcpy(to, from, bytes);
 }
 
+/* Long enough that the built-in balancers find it worth moving. */
+static int compute_slowly(const covey_call *call)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+    return compute_on_cpu(call);
+}
+
 static int compute_on_test_device(const covey_call *call)
 {
     return test_device_launch(call, compute_on_cpu);
@@ -66,7 +86,26 @@ static const struct {
                {"cluster.lookahead", true, {"0", "20KiB", "1GiB"}},
                {"cluster.eager", false, {"0", "100", "8KiB"}},
                {"cluster.credit", false, {"0", "1KiB", "1MiB"}},
-               {"cluster.chunk", false, {"200", "5000", "64MiB"}}};
+               {"cluster.chunk", false, {"200", "5000", "64MiB"}},
+               {"cluster.cache", true, {"20KiB", "200KiB", "25%"}},
+               {"cluster.horizon", true, {"100us", "400us", "2ms"}},
+               {"cluster.batch", true, {"1us", "500us", "20ms"}}};
+
+static const char *balancer_of(const struct graph *graph)
+{
+    static const char *const names[] = {"random", "steal", "random", "diffuse", "random", "none"};
+    bool is_mixed = graph->seed % 7 == 0;
+    return names[(graph->seed + (is_mixed ? (uint64_t)graph->rank : 0)) % 6];
+}
+
+/* Forcing it is an error unless every rank has a device. */
+static const char *transport_of(struct graph *graph, const struct run *run)
+{
+    bool may_force = run->has_transport;
+    for (int rank = 0; rank < graph->rank_count; rank++)
+        may_force &= graph->gpus[rank] > 0;
+    return draw(graph, 2) && may_force ? "nccl" : "auto";
+}
 
 static void open_runtime(struct graph *graph, const struct run *run)
 {
@@ -81,12 +120,17 @@ static void open_runtime(struct graph *graph, const struct run *run)
     snprintf(texts[count++], SETTING_BYTES, "cpu.bind=false");
     snprintf(texts[count++], SETTING_BYTES, "node.policy=%s", run->policy);
     snprintf(texts[count++], SETTING_BYTES, "cuda.devices=%d", graph->gpus[graph->rank]);
+    snprintf(texts[count++], SETTING_BYTES, "cluster.balancer=%s", balancer_of(graph));
+    snprintf(texts[count++], SETTING_BYTES, "cluster.transport=%s", transport_of(graph, run));
     for (size_t i = 0; i < count; i++)
         settings[i] = texts[i];
-    graph_check(graph, runtime_open(MPI_COMM_WORLD,
-                                    &COVEY_OPTIONS(.settings = settings, .setting_count = count),
-                                    run->devices == DEVICES_CUDA ? &cuda_driver : &test_driver,
-                                    &graph->runtime));
+    covey_options options = COVEY_OPTIONS(.settings = settings, .setting_count = count,
+                                          .balancers = (const covey_balancer *[]){&random_balancer},
+                                          .balancer_count = 1);
+    struct backend backend = run->devices == DEVICES_CUDA
+                                 ? (struct backend){&cuda_driver, &nccl_transport}
+                                 : (struct backend){&test_driver, &test_transport};
+    graph_check(graph, runtime_open(MPI_COMM_WORLD, &options, backend, &graph->runtime));
 }
 
 static void choose_devices(struct graph *graph, enum devices devices)
@@ -106,10 +150,13 @@ static void run_seed(struct graph *graph, struct run *run)
     open_runtime(graph, run);
     covey_function *on_gpu =
         run->devices == DEVICES_CUDA ? compute_on_cuda : compute_on_test_device;
-    graph_check(graph, covey_kernel_create(graph->runtime,
-                                           &COVEY_KERNEL(.name = "compute", .cpu = compute_on_cpu,
-                                                         .cuda = on_gpu, .movable = true),
-                                           &graph->kernel));
+    bool is_slow = graph->rank_count > 1 && strcmp(balancer_of(graph), "none") != 0;
+    graph_check(graph,
+                covey_kernel_create(graph->runtime,
+                                    &COVEY_KERNEL(.name = "compute",
+                                                  .cpu = is_slow ? compute_slowly : compute_on_cpu,
+                                                  .cuda = on_gpu, .movable = true),
+                                    &graph->kernel));
     graph_run(graph, STEPS);
     covey_stats stats = COVEY_STATS();
     graph_check(graph, covey_stats_read(graph->runtime, &stats));
@@ -119,6 +166,8 @@ static void run_seed(struct graph *graph, struct run *run)
     run->totals[TASKS_GPU] += stats.tasks_gpu;
     run->totals[BYTES_MPI] += stats.bytes_mpi;
     run->totals[BYTES_BETWEEN_DEVICES] += stats.bytes_between_devices;
+    run->totals[BYTES_DIRECT] += stats.bytes_nccl;
+    run->totals[MIGRATED] += stats.tasks_migrated;
     run->totals[LEFT_OUT] += graph->tasks_left_out;
 }
 
@@ -133,6 +182,13 @@ static void check_coverage(const struct graph *graph, struct run *run)
                  "nothing was copied between devices");
     graph_expect(graph, (totals[BYTES_MPI] > 0 && totals[LEFT_OUT] > 0) || graph->rank_count == 1,
                  "nothing crossed ranks, or no task was left out");
+    graph_expect(graph, totals[MIGRATED] > 0 || graph->rank_count == 1, "no task migrated");
+    graph_expect(graph, totals[BYTES_DIRECT] > 0 || !run->has_transport || graph->rank_count == 1,
+                 "nothing went from device to device between ranks");
+    if (graph->rank == 0)
+        printf("tasks %llu, migrated %llu, bytes_nccl %llu\n",
+               (unsigned long long)totals[TASKS_CPU] + totals[TASKS_GPU],
+               (unsigned long long)totals[MIGRATED], (unsigned long long)totals[BYTES_DIRECT]);
 }
 
 static bool has_gpu(void)
@@ -146,9 +202,11 @@ int main(int argc, char **argv)
     static struct graph graph;
     if (argc != 6)
         return EXIT_FAILURE;
-    struct run run = {.devices = strcmp(argv[1], "cuda") == 0   ? DEVICES_CUDA
-                                 : strcmp(argv[1], "test") == 0 ? DEVICES_TEST
-                                                                : DEVICES_NONE,
+    bool is_test = strcmp(argv[1], "test") == 0;
+    struct run run = {.devices = is_test                        ? DEVICES_TEST
+                                 : strcmp(argv[1], "none") == 0 ? DEVICES_NONE
+                                                                : DEVICES_CUDA,
+                      .has_transport = is_test || strcmp(argv[1], "nccl") == 0,
                       .policy = argv[2]};
     if (run.devices == DEVICES_CUDA && !has_gpu())
         return SKIPPED;

@@ -1,4 +1,4 @@
-/* The steps of a random program: tasks, acquires, waits, and handles that come and go. */
+/* The steps of a random program: tasks, acquires, waits, and handles that come, move and go. */
 #include "random_graph/backend.h"
 #include "random_graph/graph.h"
 
@@ -194,6 +194,29 @@ static void step_replace(struct graph *graph)
     value_create(graph, value, false);
 }
 
+/* The new owner may have left out every task on the value so far. */
+static void step_move(struct graph *graph)
+{
+    struct value *value = &graph->values[draw(graph, BUSY_VALUES)];
+    int owner = (int)draw(graph, (size_t)graph->rank_count);
+    if (!value->is_shared || owner == value->owner || graph->retired_count == BUSY_VALUES)
+        return;
+    graph_check(graph, covey_handle_move(value->handle, owner));
+    graph->retired[graph->retired_count++] = *value;
+    *value = (struct value){.handle = value->handle,
+                            .is_shared = true,
+                            .owner = owner,
+                            .homes = value->homes | 1U << owner,
+                            .model = value_copy_model(value)};
+}
+
+static void step_drop_copies(struct graph *graph)
+{
+    covey_handle *handle = graph->values[draw(graph, BUSY_VALUES)].handle;
+    if (handle)
+        graph_check(graph, covey_handle_drop_copies(handle));
+}
+
 /* The user's buffers must be up to date, and what the user then writes must be seen. */
 static void step_wait(struct graph *graph)
 {
@@ -231,6 +254,10 @@ static void step(struct graph *graph)
         step_acquire(graph);
     else if (choice < 20)
         step_prefetch(graph);
+    else if (choice < 24)
+        step_move(graph);
+    else if (choice < 27)
+        step_drop_copies(graph);
     else
         step_task(graph);
 }

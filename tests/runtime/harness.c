@@ -54,7 +54,7 @@ covey_status try_open(MPI_Comm comm, const char *settings, covey_runtime **resul
     char *rest;
     for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
         words[options.setting_count++] = word;
-    return runtime_open(comm, &options, &test_driver, result);
+    return runtime_open(comm, &options, (struct backend){&test_driver, &test_transport}, result);
 }
 
 void start_with_gpus(int count, const char *settings)

@@ -4,6 +4,7 @@
 
 #include "base/check.h"
 #include "runtime/test_device.h"
+#include "runtime/test_transport.h"
 
 #include <covey/covey.h>
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
 /* A device with its own memory, whose streams run late and in any order that their marks allow.
- * Open a runtime on it with runtime_open(..., &test_driver, ...). */
+ * Open a runtime on it with runtime_open. */
 #ifndef TESTS_RUNTIME_TEST_DEVICE_H
 #define TESTS_RUNTIME_TEST_DEVICE_H
 

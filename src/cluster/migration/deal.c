@@ -1,0 +1,184 @@
+/* Takes ready tasks from the policy, works out what each would cost on the other rank, and sends
+ * those that the balancer chooses. */
+#include "cluster/migration/cache.h"
+
+#include <stdlib.h>
+
+/* How far into the policy's queues one request looks, and how many tasks it may get. */
+enum { MOST_SEEN = 1024, MOST_CANDIDATES = 256 };
+
+/* A deal may send this many times the bytes that have been timed on its link. Until any have, it
+ * may send a few, at a nominal speed. */
+static const double TRUST = 4;
+static const double UNTIMED_BYTES = 32 << 10;
+static const double NOMINAL_SECONDS_PER_BYTE = 1e-9;
+/* A larger probe must take less than this share of the rank's load. */
+static const double PROBE_SHARE = 0.05;
+
+struct lot {
+    struct job *job;
+    covey_candidate terms;
+    double bytes; /* That the other rank lacks. */
+    size_t place; /* In the order of surrender. */
+};
+
+struct tally {
+    double lacking_here;
+    double lacking_there;
+    double written;
+    size_t footprint;
+};
+
+static struct tally tally_own(const struct job *job, int peer)
+{
+    struct tally tally = {0};
+    for (size_t i = 0; i < job->use_count; i++) {
+        const struct use *use = &job->uses[i];
+        double bytes = (double)use->data->bytes;
+        bool reads = use->mode & COVEY_MODE_READ;
+        tally.lacking_here += reads && data_keeper(use->data) != COVEY_NO_RANK ? bytes : 0;
+        tally.lacking_there += reads && !registry_is_at(use, peer) ? bytes : 0;
+        tally.written += use->mode & COVEY_MODE_WRITE ? bytes : 0;
+        tally.footprint += use->mode ? cache_footprint(use->data->bytes) : 0;
+    }
+    return tally;
+}
+
+/* A link that has been timed one way only is taken to be as fast the other way. */
+static double seconds_per_byte(const struct wire *wire, const struct wire *opposite)
+{
+    if (wire->bytes > 0)
+        return wire_seconds_per_byte(wire);
+    return opposite->bytes > 0 ? wire_seconds_per_byte(opposite) : NOMINAL_SECONDS_PER_BYTE;
+}
+
+/* False if the job cannot go to that rank. */
+static bool appraise(const struct migration *migration, int peer, double now, struct lot *lot)
+{
+    const struct node *node = migration->node;
+    const struct job *job = lot->job;
+    if (job->is_guest ? guest_home(job) != peer
+                      : !job->may_move || export_message_size(job) > LONGEST_TASK_MESSAGE)
+        return false;
+    struct forecast forecast = load_forecast(job);
+    covey_candidate *terms = &lot->terms;
+    terms->seconds_here = forecast.seconds < 0 ? load_guess(node, now) : forecast.seconds;
+    terms->workers_here = forecast.kind == COVEY_KIND_GPU ? node->gpu_count : node->cpu_count;
+    if (!menu_price(migration, peer, job, terms))
+        return false;
+    struct tally tally = job->is_guest
+                             ? (struct tally){.lacking_there = (double)guest_sole_bytes(job)}
+                             : tally_own(job, peer);
+    const struct wire *out = menu_wire(migration, peer);
+    const struct wire *in = &migration->cluster->peers[peer].wire;
+    terms->follows = !job->is_guest && registry_suitor(job) == peer;
+    terms->transfer_here = tally.lacking_here * seconds_per_byte(in, out);
+    terms->transfer_there = tally.lacking_there * seconds_per_byte(out, in);
+    terms->transfer_back = tally.written * seconds_per_byte(in, out);
+    lot->bytes = tally.lacking_there;
+    return tally.footprint <= menu_cache_limit(migration, peer);
+}
+
+static int compare_costs(const void *left, const void *right)
+{
+    const struct lot *one = left;
+    const struct lot *other = right;
+    /* Bytes for each second of work, without dividing by a time that may be zero. */
+    double first = one->bytes * other->terms.seconds_here;
+    double second = other->bytes * one->terms.seconds_here;
+    if (first != second)
+        return first < second ? -1 : 1;
+    return (one->place > other->place) - (one->place < other->place);
+}
+
+/* How many of the first lots the link and the other rank's cache can be trusted with. */
+static size_t count_affordable(const struct migration *migration, int peer, const struct lot *lots,
+                               size_t count)
+{
+    double timed = menu_wire(migration, peer)->total_bytes;
+    double budget =
+        fmin(fmax(TRUST * timed, UNTIMED_BYTES), (double)menu_cache_limit(migration, peer) / 2);
+    size_t affordable = 0;
+    for (; affordable < count && lots[affordable].bytes <= budget; affordable++)
+        budget -= lots[affordable].bytes;
+    return affordable == 0 && timed > 0 ? 1 : affordable;
+}
+
+/* A small probe mostly times a handshake, and can make a link look too slow for large values. */
+static void probe_if_useful(struct migration *migration, int peer, const struct stance *stance,
+                            double bytes)
+{
+    const struct wire *wire = menu_wire(migration, peer);
+    double larger = TRUST * TRUST * wire->largest;
+    if (bytes > fmax(larger, UNTIMED_BYTES) &&
+        larger * wire_seconds_per_byte(wire) <= PROBE_SHARE * stance->load.seconds)
+        probe_send(migration, peer);
+}
+
+/* Sends the lots that move, and leaves them without a job. Returns how many terms it has set. */
+static size_t strike(struct migration *migration, const struct stance *stance, int peer,
+                     const struct note *request, struct lot *lots, size_t count,
+                     covey_candidate *terms)
+{
+    if (count == 0)
+        return 0;
+    qsort(lots, count, sizeof *lots, compare_costs);
+    count = count_affordable(migration, peer, lots, count);
+    for (size_t i = 0; i < count; i++)
+        terms[i] = lots[i].terms;
+    if (count == 0 || !market_choose(&migration->market, stance, peer, request, terms, count))
+        probe_if_useful(migration, peer, stance, lots[0].bytes);
+    /* The most urgent were surrendered last, and should arrive first. */
+    for (size_t i = count; i-- > 0;) {
+        if (!terms[i].moves)
+            continue;
+        if (lots[i].job->is_guest)
+            guest_return(lots[i].job);
+        else
+            export_send(migration, lots[i].job, peer);
+        lots[i].job = NULL;
+    }
+    return count;
+}
+
+struct table {
+    struct job *seen[MOST_SEEN];
+    struct lot lots[MOST_CANDIDATES];
+    covey_candidate terms[MOST_CANDIDATES];
+};
+
+void deal_serve(struct migration *migration, int peer, const struct note *request)
+{
+    struct stance stance = migration_stance(migration);
+    struct table *table = migration_require(migration, malloc(sizeof *table));
+    size_t seen = 0;
+    size_t count = 0;
+    while (migration_may_give(migration) && seen < MOST_SEEN && count < MOST_CANDIDATES &&
+           (table->seen[seen] = scheduler_surrender(migration->node))) {
+        table->lots[count] = (struct lot){.job = table->seen[seen], .place = seen};
+        count += appraise(migration, peer, stance.now, &table->lots[count]);
+        seen++;
+    }
+    size_t judged = strike(migration, &stance, peer, request, table->lots, count, table->terms);
+    for (size_t i = 0; i < count; i++)
+        table->seen[table->lots[i].place] = table->lots[i].job;
+    while (seen-- > 0)
+        if (table->seen[seen])
+            scheduler_put_back(table->seen[seen]);
+    stance = migration_stance(migration);
+    market_answer(&migration->market, &stance, peer, table->terms, judged);
+    free(table);
+}
+
+bool deal_place(struct migration *migration, struct job *job, int peer)
+{
+    struct stance stance = migration_stance(migration);
+    struct lot lot = {.job = job};
+    covey_candidate terms;
+    if (!migration_may_give(migration) || job_failed_input(job) ||
+        !appraise(migration, peer, stance.now, &lot))
+        return false;
+    stance.load.seconds += lot.terms.seconds_here / lot.terms.workers_here;
+    strike(migration, &stance, peer, NULL, &lot, 1, &terms);
+    return !lot.job;
+}

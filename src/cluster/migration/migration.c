@@ -1,0 +1,328 @@
+/* Joins the market to the node and to MPI: when a rank may trade, and which part gets each job and
+ * message. */
+#include "base/clock.h"
+#include "cluster/migration/cache.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* In seconds. Between short tasks, looking for messages more often would slow them down. */
+static const double STEP_INTERVAL = 1e-4;
+/* A shorter task cannot gain much from another rank's GPU. */
+static const double SHORTEST_FOR_A_GPU = 1e-3;
+
+struct note_message {
+    struct header header;
+    struct note note;
+};
+
+_Static_assert(sizeof(struct note_message) % 8 == 0, "messages must stay aligned");
+
+void migration_send(struct migration *migration, int peer, const struct header *message)
+{
+    /* What is left to say at close is what ends a transfer that a RECLAIM has begun. */
+    if (migration->is_silent && message->kind != MESSAGE_RECALL)
+        return;
+    counter_add(&migration->cluster->control_messages, 1);
+    message_send(migration->cluster, peer, message);
+}
+
+void migration_send_value(struct migration *migration, int peer, enum message_kind kind,
+                          struct value_message message)
+{
+    message.header = (struct header){.kind = (uint16_t)kind, .size = sizeof message};
+    migration_send(migration, peer, &message.header);
+}
+
+void migration_lock_node(struct migration *migration, size_t bytes)
+{
+    spin_lock(&migration->node->submission);
+    migration_require(migration, pool_reserve(&migration->node->pool, bytes) ? migration : NULL);
+}
+
+static void send_note(void *context, int peer, const struct note *note)
+{
+    struct migration *migration = context;
+    if (note->kind == NOTE_REQUEST)
+        menu_refresh(migration, peer);
+    struct note_message message = {{.kind = MESSAGE_NOTE, .size = sizeof message}, *note};
+    migration_send(migration, peer, &message.header);
+}
+
+static size_t cache_limit(const struct migration_config *config)
+{
+    struct amount amount = config->settings->cluster.cache;
+    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    return amount.bytes ? (size_t)amount.bytes
+                        : (size_t)(amount.fraction * memory / config->host_ranks);
+}
+
+covey_status migration_open(struct cluster *cluster, const struct migration_config *config)
+{
+    struct migration *migration = calloc(1, sizeof *migration);
+    struct partner *partners = calloc((size_t)cluster->rank_count, sizeof *partners);
+    if (!migration || !partners) {
+        free(migration);
+        free(partners);
+        return FAIL(COVEY_ERROR_MEMORY, "no memory to balance %d ranks", cluster->rank_count);
+    }
+    *migration = (struct migration){.cluster = cluster,
+                                    .node = cluster->node,
+                                    .config = *config,
+                                    .balancer = *config->balancer,
+                                    .gpu_peer = COVEY_NO_RANK,
+                                    .partners = partners};
+    cache_open(&migration->cache, cache_limit(config));
+    market_open(&migration->market,
+                &(struct market_config){.rank = cluster->rank,
+                                        .rank_count = cluster->rank_count,
+                                        .balancer = &migration->balancer,
+                                        .horizon = 1e-9 * (double)config->settings->cluster.horizon,
+                                        .batch = 1e-9 * (double)config->settings->cluster.batch,
+                                        .send = send_note,
+                                        .context = migration});
+    cluster->migration = migration;
+    return COVEY_OK;
+}
+
+void migration_fall_silent(struct migration *migration)
+{
+    if (!migration)
+        return;
+    spin_lock(&migration->cluster->lock);
+    migration->is_silent = true;
+    atomic_store(&migration->node->listens, false);
+    cluster_unlock(migration->cluster);
+}
+
+void migration_drop_cache(struct migration *migration)
+{
+    if (!migration)
+        return;
+    spin_lock(&migration->cluster->lock);
+    cache_drop_all(migration);
+    cluster_unlock(migration->cluster);
+}
+
+void migration_close(struct migration *migration)
+{
+    if (!migration)
+        return;
+    migration->is_silent = true;
+    registry_sweep(migration);
+    for (int rank = 0; rank < migration->cluster->rank_count; rank++)
+        free(migration->partners[rank].menu);
+    free(migration->partners);
+    map_free(&migration->records, NULL);
+    map_free(&migration->exports, NULL);
+    map_free(&migration->cache.entries, NULL);
+    migration->cluster->migration = NULL;
+    free(migration);
+}
+
+void migration_add_kernel(struct migration *migration, covey_kernel *kernel)
+{
+    if (!migration || !kernel->spec.movable)
+        return;
+    kernel->older = atomic_load(&migration->kernels);
+    while (!atomic_compare_exchange_weak(&migration->kernels, &kernel->older, kernel)) {
+    }
+    atomic_store(&migration->node->listens, true);
+    seat_notice_work(migration->node);
+}
+
+void migration_note_wait(struct migration *migration, bool is_waiting)
+{
+    if (!migration)
+        return;
+    atomic_store(&migration->is_waiting, is_waiting);
+    atomic_store(&migration->next_step, 0);
+}
+
+static bool trades(const struct migration *migration)
+{
+    return (migration->balancer.ask || migration->balancer.offer) &&
+           atomic_load(&migration->kernels);
+}
+
+/* Below MPI_THREAD_MULTIPLE a task that is away comes back only while the opening thread is in
+ * Covey. Outside the wait that is safe only if no other thread could be left waiting for it. */
+bool migration_may_give(const struct migration *migration)
+{
+    const struct seat *seat = &migration->node->seat;
+    return trades(migration) &&
+           (migration->config.is_all_multiple || atomic_load(&migration->is_waiting) ||
+            (migration->config.thread_level == MPI_THREAD_SINGLE && atomic_load(&seat->callers) &&
+             !atomic_load(&seat->has_other_threads)));
+}
+
+/* A rank's only core belongs to the program while that is outside Covey. */
+static bool may_take(const struct migration *migration)
+{
+    const struct node *node = migration->node;
+    bool has_a_worker = atomic_load(&node->seat.callers) || node->cpu_count + node->gpu_count > 1;
+    return trades(migration) && migration->cache.limit &&
+           (migration->config.is_all_multiple ? has_a_worker : atomic_load(&migration->is_waiting));
+}
+
+struct stance migration_stance(const struct migration *migration)
+{
+    double now = clock_now();
+    struct stance stance = {now, load_read(migration->node, now), may_take(migration)};
+    stance.load.seconds += migration->cache.arriving_seconds;
+    if (!migration_may_give(migration))
+        stance.load.movable = 0;
+    return stance;
+}
+
+/* Guests can go nowhere but home, so only their home counts them as movable. */
+static struct estimate with_exports(const struct migration *migration, struct estimate load)
+{
+    if (migration->partners[load.rank].exports > 1)
+        load.movable = load.seconds;
+    return load;
+}
+
+void migration_learn(struct migration *migration, int peer, struct estimate load)
+{
+    load.rank = peer;
+    ledger_learn(&migration->market.ledger, with_exports(migration, load), clock_now());
+    migration->has_news = true;
+}
+
+static bool reads_from_afar(const struct job *job)
+{
+    for (size_t i = 0; i < job->use_count; i++)
+        if ((job->uses[i].mode & COVEY_MODE_READ) &&
+            data_keeper(job->uses[i].data) != COVEY_NO_RANK)
+            return true;
+    return false;
+}
+
+static int suitor_of(const struct migration *migration, const struct job *job)
+{
+    if (!job->may_move)
+        return COVEY_NO_RANK;
+    int suitor = registry_suitor(job);
+    int gpu_peer = atomic_load_explicit(&migration->gpu_peer, memory_order_relaxed);
+    if (suitor == COVEY_NO_RANK && gpu_peer != COVEY_NO_RANK &&
+        load_forecast(job).seconds >= SHORTEST_FOR_A_GPU)
+        return gpu_peer;
+    return suitor;
+}
+
+bool migration_divert(void *context, struct job *job)
+{
+    struct cluster *cluster = context;
+    struct migration *migration = cluster->migration;
+    if (job->failed || !(reads_from_afar(job) || (migration->config.is_all_multiple &&
+                                                  suitor_of(migration, job) != COVEY_NO_RANK)))
+        return false;
+    atomic_fetch_add(&cluster->errands, 1);
+    cluster_post(cluster, &migration->diverted, &job->link);
+    return true;
+}
+
+bool migration_take_jobs(struct migration *migration)
+{
+    struct fifo guests = inbox_take(&migration->ended_guests);
+    struct fifo jobs = inbox_take(&migration->diverted);
+    bool has_any = guests.first || jobs.first;
+    while (guests.first)
+        guest_report(migration, fifo_pop(&guests));
+    while (jobs.first) {
+        struct job *job = job_of_link(fifo_pop(&jobs));
+        int suitor = suitor_of(migration, job);
+        if (suitor == COVEY_NO_RANK || !deal_place(migration, job, suitor))
+            registry_gather(migration, job);
+        atomic_fetch_sub(&migration->cluster->errands, 1);
+    }
+    registry_sweep(migration);
+    return has_any;
+}
+
+bool migration_is_due(const struct migration *migration)
+{
+    return migration && atomic_load_explicit(&migration->node->listens, memory_order_relaxed) &&
+           clock_now() >= atomic_load_explicit(&migration->next_step, memory_order_relaxed);
+}
+
+bool migration_is_attentive(const struct migration *migration)
+{
+    return migration && atomic_load_explicit(&migration->node->listens, memory_order_relaxed) &&
+           (atomic_load(&migration->is_waiting) || atomic_load(&migration->awaits_answer));
+}
+
+/* Ranks without a GPU start their tasks at once if they have the cores, and then there would be
+ * none left to ask for. So they are told beforehand. */
+static void announce_gpus(struct migration *migration)
+{
+    const covey_kernel *newest = atomic_load(&migration->kernels);
+    int count = migration->cluster->rank_count;
+    if (!migration->node->gpu_count || !migration->config.is_all_multiple ||
+        migration->announced == newest)
+        return;
+    migration->announced = newest;
+    for (int64_t hop = 1; hop < count; hop *= 2)
+        menu_refresh(migration, (int)((migration->cluster->rank + hop) % count));
+}
+
+void migration_step(struct migration *migration)
+{
+    if (migration->is_silent || !(migration->has_news || migration_is_due(migration)))
+        return;
+    struct stance stance = migration_stance(migration);
+    migration->has_news = false;
+    atomic_store_explicit(&migration->next_step, stance.now + STEP_INTERVAL, memory_order_relaxed);
+    if (stance.may_take)
+        announce_gpus(migration);
+    market_step(&migration->market, &stance);
+    atomic_store(&migration->awaits_answer, migration->market.asked != COVEY_NO_RANK);
+}
+
+static void take_note(struct migration *migration, int peer, struct note note)
+{
+    struct stance stance = migration_stance(migration);
+    note.digest.own = with_exports(migration, note.digest.own);
+    market_hear(&migration->market, &stance, &note);
+    migration->has_news = true;
+    if (note.kind == NOTE_REQUEST)
+        deal_serve(migration, peer, &note);
+}
+
+void migration_deliver(struct migration *migration, int peer, const struct header *message)
+{
+    const void *body = message;
+    const struct value_message *about = body;
+    /* A probe's bytes are on their way whatever becomes of its message. */
+    if (migration->is_silent && message->kind != MESSAGE_PROBE && message->kind != MESSAGE_RECALL)
+        return;
+    switch (message->kind) {
+    case MESSAGE_NOTE:
+        take_note(migration, peer, ((const struct note_message *)body)->note);
+        break;
+    case MESSAGE_MENU:
+        menu_take(migration, peer, message);
+        break;
+    case MESSAGE_PROBE:
+        probe_receive(migration, peer, about->serial);
+        break;
+    case MESSAGE_TASK:
+        guest_accept(migration, peer, body);
+        break;
+    case MESSAGE_FETCH:
+        export_serve_fetch(migration, peer, about);
+        break;
+    case MESSAGE_VERDICT:
+        export_take_verdict(migration, peer, body);
+        break;
+    case MESSAGE_RECALL:
+        cache_serve_recall(migration, about);
+        break;
+    case MESSAGE_RECLAIM:
+        registry_take_back(migration, about->serial);
+        break;
+    default:
+        cache_forget(migration, about->serial);
+    }
+}

@@ -1,0 +1,93 @@
+/* What the parts of a transfer share. The protocol:
+ *
+ *   small, with credit:     VALUE ->
+ *   small, without:         OFFER ->   <- ASK   VALUE ->
+ *   large:                  OFFER ->   <- ASK   RUN ->, and then the bytes
+ *   large, GPU to GPU:      OFFER ->   <- ASK   PROPOSAL ->   <- AGREEMENT, and then the courier
+ *
+ * A receiver that wants a large value on the host asks without waiting for the OFFER, which then
+ * only ensures that ends that disagree about its size find out. Between GPUs, each end holds a
+ * settled buffer before it goes on; one that cannot get it at once answers as if it had no GPU.
+ * A value whose maker failed crosses as a VALUE without bytes. */
+#ifndef COVEY_CLUSTER_TRANSFER_STATE_H
+#define COVEY_CLUSTER_TRANSFER_STATE_H
+
+#include "cluster/transfer.h"
+#include "node/access.h"
+
+enum {
+    HAS_FAILED = 1, /* In an ASK: the receiver has, and wants no bytes. */
+    IS_ON_CREDIT = 2,
+    IS_FROM_USER_MEMORY = 4,
+    IS_DIRECT = 8 /* An OFFER or an ASK for the courier. */
+};
+
+struct message {
+    struct header header;
+    uint64_t number; /* Of the transfer; in a CREDIT, the amount. */
+    uint64_t value;  /* In a PROPOSAL or an AGREEMENT, the time of its turn. */
+    uint64_t stamp;  /* By which guests can find the value, or 0. */
+    char bytes[];
+};
+
+/* The payload of an access job. */
+struct transfer {
+    struct job *job;
+    struct cluster *cluster;
+    enum direction direction;
+    int peer;
+    uint64_t number;
+    uint64_t value;
+    uint64_t stamp;
+    bool is_stamped;
+    bool has_asked;
+    bool may_go_direct;
+    bool is_delivered;
+    union {
+        struct {
+            struct block *staging; /* A packed copy of a strided value. */
+            struct completion completion;
+            double started;
+        };
+        struct parcel parcel;
+    };
+};
+
+static inline struct data *data_of(const struct transfer *transfer)
+{
+    return transfer->job->uses[0].data;
+}
+
+static inline bool transfer_is_large(const struct transfer *transfer)
+{
+    return data_of(transfer)->bytes > transfer->cluster->eager;
+}
+
+static inline bool transfer_has_value(const struct transfer *transfer)
+{
+    return !transfer->job->failed && !data_has_failed(data_of(transfer));
+}
+
+/* transfer.c */
+struct message *transfer_tell(const struct transfer *transfer, enum message_kind kind,
+                              unsigned flags, size_t bytes);
+void transfer_wait_for_peer(struct transfer *transfer);
+void transfer_finish(struct transfer *transfer);
+/* Takes the job to another memory, and handles `message`, if any, again once it is there. */
+void transfer_redirect(struct transfer *transfer, covey_memory memory,
+                       const struct message *message);
+
+/* transfer_host.c */
+void transfer_volunteer(struct transfer *transfer);
+void transfer_ask(struct transfer *transfer);
+void transfer_answer(struct transfer *transfer, const struct message *ask);
+void transfer_start_run(struct transfer *transfer);
+void transfer_accept_value(struct transfer *transfer, const struct message *message);
+
+/* transfer_direct.c. The first three return false if the transfer is to go on by the host's way. */
+bool direct_start(struct transfer *transfer);
+bool direct_take_offer(struct transfer *transfer, const struct message *offer);
+bool direct_take_ask(struct transfer *transfer, const struct message *ask);
+void direct_take_time(struct transfer *transfer, const struct message *message);
+
+#endif

@@ -1,0 +1,33 @@
+/* The speed at which large values arrive from one peer. Zero has seen none. */
+#ifndef COVEY_CLUSTER_WIRE_H
+#define COVEY_CLUSTER_WIRE_H
+
+#include <math.h>
+#include <stddef.h>
+
+struct wire {
+    /* Sums in which older runs fade. Large runs weigh most, and say most about bandwidth. */
+    double seconds;
+    double bytes;
+    double total_bytes;
+    double largest;
+    double last_end;
+};
+
+/* Runs overlap, so each is charged only the time since the one before it ended. */
+static inline void wire_record(struct wire *wire, size_t bytes, double start, double end)
+{
+    const double fading = 0.875;
+    wire->seconds = fading * wire->seconds + end - fmax(start, wire->last_end);
+    wire->bytes = fading * wire->bytes + (double)bytes;
+    wire->total_bytes += (double)bytes;
+    wire->largest = fmax(wire->largest, (double)bytes);
+    wire->last_end = end;
+}
+
+static inline double wire_seconds_per_byte(const struct wire *wire)
+{
+    return wire->bytes > 0 ? wire->seconds / wire->bytes : 0;
+}
+
+#endif

@@ -1,0 +1,96 @@
+/* Changes a handle's owner, drops its copies, and finds its value. */
+#include "cluster/route.h"
+#include "node/access.h"
+#include "node/passport.h"
+#include "runtime.h"
+
+#include <string.h>
+
+static covey_status check_handle(const covey_handle *handle, const char *call)
+{
+    if (handle->scope == SCOPE_PLACEHOLDER)
+        return FAIL(COVEY_ERROR_ARGUMENT, "%s: the handle is a placeholder", call);
+    return handle->scope == SCOPE_SHARED ? runtime_check_opener(runtime_of(handle), call)
+                                         : COVEY_OK;
+}
+
+covey_status covey_handle_move(covey_handle *handle, int owner)
+{
+    if (!handle)
+        return FAIL_NULL("handle");
+    covey_status status = check_handle(handle, "covey_handle_move");
+    struct cluster *cluster = handle->cluster;
+    if (status || owner == handle->owner)
+        return status;
+    if (handle->scope == SCOPE_PRIVATE)
+        return FAIL(COVEY_ERROR_ARGUMENT, "%s is private, so it cannot have another owner",
+                    label_describe(handle->label).text);
+    if (owner < 0 || owner >= cluster->rank_count)
+        return FAIL(COVEY_ERROR_ARGUMENT, "%s cannot move to rank %d: there are %d ranks",
+                    label_describe(handle->label).text, owner, cluster->rank_count);
+    if (node_is_window_full(cluster->node))
+        seat_make_room(cluster->node, true);
+    spin_lock(&cluster->node->submission);
+    bool has_memory = route_to_owner(handle, owner);
+    spin_unlock(&cluster->node->submission);
+    cluster_send_ready(cluster);
+    return has_memory ? COVEY_OK
+                      : FAIL(COVEY_ERROR_MEMORY, "no memory to move %s",
+                             label_describe(handle->label).text);
+}
+
+covey_status covey_handle_drop_copies(covey_handle *handle)
+{
+    if (!handle)
+        return FAIL_NULL("handle");
+    covey_status status = check_handle(handle, "covey_handle_drop_copies");
+    if (status)
+        return status;
+    struct node *node = handle->cluster->node;
+    if (node_is_window_full(node))
+        seat_make_room(node, runtime_is_opener(runtime_of(handle)));
+    spin_lock(&node->submission);
+    bool has_memory = pool_reserve(&node->pool, data_footprint(node));
+    if (has_memory)
+        handle_forget_copies(handle);
+    /* An update that changes nothing fetches the value from a guest rank, and outdates theirs. */
+    if (has_memory && handle->data && node_is_balanced(node))
+        access_submit(access_create(node, NO_MEMORY, access_finish, 0), handle->data,
+                      COVEY_MODE_UPDATE);
+    spin_unlock(&node->submission);
+    return has_memory ? COVEY_OK
+                      : FAIL(COVEY_ERROR_MEMORY, "no memory to drop the copies of %s",
+                             label_describe(handle->label).text);
+}
+
+/* With the cluster's lock, without which a passport could be freed, and the submission lock. */
+static covey_location locate(const covey_handle *handle)
+{
+    struct data *data = handle->data;
+    int keeper = data ? data_keeper(data) : handle->owner;
+    if (keeper != COVEY_NO_RANK)
+        return (covey_location){.rank = keeper};
+    spin_lock(&data->lock);
+    uint32_t valid = data->valid;
+    spin_unlock(&data->lock);
+    return (covey_location){.rank = handle->cluster->rank,
+                            .memory = valid ? __builtin_ctz(valid) : COVEY_HOST};
+}
+
+covey_status covey_handle_locate(const covey_handle *handle, covey_location *location)
+{
+    if (!handle || !location)
+        return FAIL_NULL(handle ? "location" : "handle");
+    if (location->size < sizeof location->size)
+        return FAIL(COVEY_ERROR_ARGUMENT,
+                    "covey_location.size is %zu: set it to sizeof(covey_location)", location->size);
+    struct cluster *cluster = handle->cluster;
+    spin_lock(&cluster->lock);
+    spin_lock(&cluster->node->submission);
+    covey_location all = locate(handle);
+    spin_unlock(&cluster->node->submission);
+    spin_unlock(&cluster->lock);
+    all.size = location->size;
+    memcpy(location, &all, all.size < sizeof all ? all.size : sizeof all);
+    return COVEY_OK;
+}
