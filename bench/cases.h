@@ -5,5 +5,7 @@
 #include "common/app.h"
 
 outcome gemm_case(struct app *app, int argc, char **argv);
+outcome imbalance_case(struct app *app, int argc, char **argv);
+outcome latency_case(struct app *app, int argc, char **argv);
 
 #endif

@@ -12,6 +12,8 @@ static const struct bench_case {
     outcome (*run)(struct app *app, int argc, char **argv);
 } cases[] = {
     {"gemm", "C += A*B in double precision, from host memory to host memory", gemm_case},
+    {"imbalance", "Tasks of 5 ms that are spread unevenly over the ranks", imbalance_case},
+    {"latency", "An 8-byte value that bounces between tasks on two ranks", latency_case},
 };
 
 /* Without a case there is only --help or --version to answer. */

@@ -14,6 +14,7 @@
 enum { DEFAULT_SIDE = 4096 };
 enum { PRECISION_SINGLE, PRECISION_DOUBLE };
 enum { LAYOUT_CYCLIC, LAYOUT_RANK0 };
+enum { HOME_OWNER, HOME_RANK0 };
 
 struct gemm {
     /* The flags. Sizes are 0 and names NULL until given. */
@@ -21,6 +22,7 @@ struct gemm {
     size_t tile;
     int precision;
     int layout;
+    int home;
     const char *a_name;
     const char *b_name;
     const char *out_name;
@@ -54,6 +56,9 @@ static outcome parse(struct app *app, struct gemm *gemm, int argc, char **argv)
         {"tile", "T", "side of a tile (default: to suit the workers)", .count = &gemm->tile},
         {"layout", "cyclic|rank0", "deal tiles over the ranks (default), or keep them on rank 0",
          .choice = &gemm->layout},
+        {"home", "owner|rank0",
+         "give each task to the owner of its tile of C (default), or to rank 0",
+         .choice = &gemm->home},
         {0}};
     outcome result = app_parse(app, flags, argc, argv);
     if (result)
@@ -114,6 +119,7 @@ static outcome create_matrices(struct app *app, struct gemm *gemm)
     size_t element_size = gemm->precision == PRECISION_SINGLE ? sizeof(float) : sizeof(double);
     gemm->product = product_describe(gemm->sides, tile, grid, element_size);
     gemm->product.is_generated = !gemm->a_name;
+    gemm->product.home = gemm->home == HOME_RANK0 ? COVEY_RANK(0) : 0;
     progress_show("allocating");
     outcome result = check_memory(gemm);
     return result ? result : product_share(&gemm->product, app->runtime);

@@ -56,7 +56,7 @@ static bool submit_step(struct sides place, void *context)
     submission->status = covey_submit(multiplication->runtime,
                                       &COVEY_TASK(multiplication->kernel,
                                                   COVEY_USES(COVEY_READ(a), COVEY_READ(b), result),
-                                                  COVEY_ARGS(arguments)));
+                                                  COVEY_ARGS(arguments), .home = product->home));
     if (!submission->status && part && place.k == depth - 1)
         submission->status = submit_sum(multiplication, part, c);
     return submission->status == COVEY_OK;

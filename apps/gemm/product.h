@@ -20,6 +20,7 @@ struct product {
     struct matrix a;
     struct matrix b;
     struct matrix c;
+    int home; /* Of every task, as in covey_task: 0 leaves each to the owner of its tile of C. */
     bool is_generated; /* Random data and C += A·B, rather than the user's data and C = A·B. */
 };
 
