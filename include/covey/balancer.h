@@ -51,6 +51,7 @@ typedef struct covey_deal {
     bool is_asked;
     int rank_count;
     double latency; /* Of a message there and its answer. */
+    double backlog; /* Until the inputs of the tasks that this rank has given away have left it. */
     double batch;   /* cluster.batch. */
     uint64_t random;
     void *context;

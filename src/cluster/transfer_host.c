@@ -34,7 +34,7 @@ static void end_run(struct completion *completion)
     struct data *data = data_of(transfer);
     if (transfer->direction == RECEIVE) {
         wire_record(&cluster->peers[transfer->peer].wire, data->bytes, transfer->started,
-                    clock_now());
+                    clock_now(), data->host.block && data->host.block->is_untouched);
         if (transfer->staging)
             data_unpack(data, transfer->staging->ptr);
     }

@@ -7,10 +7,19 @@
 static const double LIGHTER = 0.75;
 static const double LEAST_LEAD = 0.25; /* As a share of the horizon. */
 
+/* Guests never move again, so no rank is filled past the job's average. All that is known of that
+ * is this rank's own part of it. */
+static double fill_level(double own, int rank_count, double slack)
+{
+    return own / rank_count + slack;
+}
+
 static int offer(const covey_outlook *outlook)
 {
     int lightest = COVEY_NO_RANK;
-    double least = LIGHTER * outlook->own.seconds - LEAST_LEAD * outlook->horizon;
+    double own = outlook->own.seconds;
+    double least = fmin(LIGHTER * own - LEAST_LEAD * outlook->horizon,
+                        fill_level(own, outlook->rank_count, 2 * outlook->horizon));
     for (size_t i = 0; outlook->own.movable > 0 && i < outlook->other_count; i++) {
         const covey_load *other =
             &outlook->others[(outlook->random % outlook->other_count + i) % outlook->other_count];
@@ -22,11 +31,11 @@ static int offer(const covey_outlook *outlook)
     return lightest;
 }
 
-/* All the other ranks may be as light, and guests never move again. So one gets an equal share. */
 static void choose(const covey_deal *deal)
 {
-    double share = (deal->here.seconds - deal->there.seconds) / deal->rank_count;
-    choose_up_to(deal, fmax(deal->batch, share));
+    double level = fill_level(deal->here.seconds + deal->there.seconds, deal->rank_count,
+                              deal->batch + 2 * deal->latency);
+    choose_up_to(deal, deal->is_asked ? level - deal->there.seconds : deal->batch);
 }
 
 const covey_balancer balancer_diffuse = {

@@ -19,9 +19,13 @@ static bool should_follow(const covey_candidate *task)
 
 void choose_up_to(const covey_deal *deal, double batch)
 {
+    /* A rank whose link is full would keep the asker waiting, while others may have work for it. */
+    if (deal->is_asked && deal->backlog > 2 * deal->batch)
+        return;
     double here = deal->here.seconds;
     double there = deal->there.seconds;
-    double link = deal->latency; /* When the inputs of the tasks chosen so far will be there. */
+    /* When the inputs of the tasks chosen so far will be there. */
+    double link = deal->latency + deal->backlog;
     double back = 0;
     double given = 0;
     for (size_t i = 0; i < deal->candidate_count && given < batch; i++) {

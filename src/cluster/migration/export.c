@@ -99,6 +99,7 @@ void export_send(struct migration *migration, struct job *job, int guest)
     migration->partners[guest].exports++;
     atomic_fetch_add(&migration->cluster->errands, 1);
     send_task(export);
+    migration_note_export(migration, guest);
 }
 
 void export_serve_fetch(struct migration *migration, int guest, const struct value_message *fetch)

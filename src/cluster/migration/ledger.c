@@ -13,6 +13,12 @@ static const double LONGEST_REST = 128;
  * which makes a rank that has run dry ask it once. */
 static const double LASTING_LOAD = 0.5;
 
+/* It runs for every account at every step, where a call to fmax would take most of the time. */
+static double larger(double one, double other)
+{
+    return one > other ? one : other;
+}
+
 static struct account *find(struct ledger *ledger, int rank)
 {
     for (int i = 0; i < ledger->count; i++)
@@ -87,16 +93,16 @@ void ledger_read_digest(struct ledger *ledger, const struct digest *digest, doub
 
 static double movable_now(const struct account *account, double now)
 {
-    return fmax(account->movable - (now - account->time), 0);
+    return larger(account->movable - (now - account->time), 0);
 }
 
 static covey_load load_now(const struct ledger *ledger, const struct account *account, double now)
 {
     double lasting = account->is_first_hand ? LASTING_LOAD * ledger->horizon : 0;
-    lasting = fmin(lasting, account->movable);
+    lasting = lasting < account->movable ? lasting : account->movable;
     return (covey_load){.rank = account->rank,
-                        .seconds = fmax(account->seconds - (now - account->time), lasting),
-                        .movable = fmax(movable_now(account, now), lasting)};
+                        .seconds = larger(account->seconds - (now - account->time), lasting),
+                        .movable = larger(movable_now(account, now), lasting)};
 }
 
 covey_load ledger_load(struct ledger *ledger, int rank, double now)
@@ -185,7 +191,7 @@ size_t ledger_list(const struct ledger *ledger, double now, covey_load loads[LED
 void ledger_rest(struct ledger *ledger, int rank, double now, double seconds)
 {
     struct account *account = find_or_add(ledger, rank, false);
-    seconds = fmax(fmax(seconds, 2 * account->last_rest), SHORTEST_REST * ledger->horizon);
+    seconds = larger(larger(seconds, 2 * account->last_rest), SHORTEST_REST * ledger->horizon);
     account->last_rest = fmin(seconds, LONGEST_REST * ledger->horizon);
     account->rest_until = now + account->last_rest;
 }

@@ -7,14 +7,16 @@
 /* As shares of the horizon: the least load that is news, and the least time between two pieces. */
 static const double LEAST_NEWS = 0.25;
 static const double NEWS_GAP = 0.125;
-/* In horizons. News that is older has gone round already. */
+/* In horizons. News that is older has gone round already, and a rank passes on no more than one
+ * piece in that time: as the last heavy ranks drain, each would otherwise be news in its turn. */
 static const double STALE_NEWS = 16;
 /* In horizons. A rank that makes no progress calls answers late. */
 static const double PATIENCE = 16;
 
 void market_open(struct market *market, const struct market_config *config)
 {
-    *market = (struct market){.config = *config, .asked = COVEY_NO_RANK, .told_at = -INFINITY};
+    *market = (struct market){
+        .config = *config, .asked = COVEY_NO_RANK, .told_at = -INFINITY, .relayed_at = -INFINITY};
     ledger_open(&market->ledger, config->rank, config->rank_count, config->horizon);
 }
 
@@ -35,12 +37,14 @@ static void spread_news(struct market *market, const struct stance *stance)
     market->other_low = fmin(market->other_low, heaviest);
     bool has_grown = stance->load.movable > fmax(2 * market->own_low, LEAST_NEWS * horizon);
     bool has_heard = age < STALE_NEWS * horizon &&
+                     stance->now > market->relayed_at + STALE_NEWS * horizon &&
                      heaviest > 2 * fmax(market->other_low, stance->load.seconds) + horizon;
     if (!(has_grown || has_heard) || stance->now < market->told_at + NEWS_GAP * horizon)
         return;
     market->own_low = stance->load.movable;
     market->other_low = fmax(heaviest, stance->load.movable);
     market->told_at = stance->now;
+    market->relayed_at = has_heard ? stance->now : market->relayed_at;
     int count = market->config.rank_count;
     for (int64_t hop = 1; hop < count; hop *= 2)
         send_note(market, stance, (int)((market->config.rank + hop) % count), NOTE_NEWS, 0);
@@ -144,6 +148,7 @@ size_t market_choose(struct market *market, const struct stance *stance, int pee
                        .is_asked = request != NULL,
                        .rank_count = config->rank_count,
                        .latency = request ? request->delay : 0,
+                       .backlog = fmax(market->sending_until - stance->now, 0),
                        .batch = config->batch,
                        .random = ledger_random(&market->ledger),
                        .context = config->balancer->context};
@@ -151,10 +156,11 @@ size_t market_choose(struct market *market, const struct stance *stance, int pee
     size_t chosen = 0;
     for (size_t i = 0; i < count; i++) {
         const covey_candidate *task = &candidates[i];
-        chosen += task->moves;
-        if (task->moves)
-            deal.there.seconds +=
-                fmax(task->seconds_there / task->workers_there, task->transfer_there);
+        if (!task->moves)
+            continue;
+        chosen++;
+        deal.there.seconds += fmax(task->seconds_there / task->workers_there, task->transfer_there);
+        market->sending_until = fmax(market->sending_until, stance->now) + task->transfer_there;
     }
     if (chosen)
         ledger_learn(&market->ledger, estimate_of(deal.there, 0), stance->now);

@@ -43,11 +43,13 @@ struct market {
     double asked_at;
     double round_trip;
     double lead;
+    double sending_until;
     /* The lowest that this rank's movable load, and the heaviest other load, have been since it
      * last spread the news. */
     double own_low;
     double other_low;
     double told_at;
+    double relayed_at;
 };
 
 void market_open(struct market *market, const struct market_config *config);

@@ -190,6 +190,12 @@ void migration_learn(struct migration *migration, int peer, struct estimate load
     migration->has_news = true;
 }
 
+void migration_note_export(struct migration *migration, int peer)
+{
+    covey_load load = ledger_load(&migration->market.ledger, peer, clock_now());
+    migration_learn(migration, peer, estimate_of(load, 0));
+}
+
 static bool reads_from_afar(const struct job *job)
 {
     for (size_t i = 0; i < job->use_count; i++)

@@ -4,6 +4,7 @@
 #include "cluster/migration/state.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The first is past the size that MPI libraries send without a handshake. */
 enum { FIRST_PROBE = 128 << 10, PROBE_GROWTH = 8, LARGEST_PROBE = 8 << 20 };
@@ -24,7 +25,7 @@ static void end_probe(struct completion *completion)
     migration->cluster->run_bytes -= probe->size;
     if (probe->started != 0) {
         wire_record(&migration->cluster->peers[probe->peer].wire, probe->size, probe->started,
-                    clock_now());
+                    clock_now(), false);
         menu_refresh(migration, probe->peer);
         /* It was turned down for want of this. */
         ledger_wake(&migration->market.ledger, probe->peer);
@@ -35,7 +36,9 @@ static void end_probe(struct completion *completion)
 
 static struct probe *create(struct migration *migration, int peer, size_t size)
 {
-    struct probe *probe = migration_require(migration, calloc(1, sizeof *probe + size));
+    struct probe *probe = migration_require(migration, malloc(sizeof *probe + size));
+    /* Mapping its pages must not be part of the time. */
+    memset(probe->bytes, 1, size);
     *probe = (struct probe){
         .completion.done = end_probe, .migration = migration, .peer = peer, .size = size};
     migration->cluster->run_bytes += size;

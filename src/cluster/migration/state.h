@@ -117,6 +117,7 @@ void migration_send(struct migration *migration, int peer, const struct header *
 void migration_send_value(struct migration *migration, int peer, enum message_kind kind,
                           struct value_message message);
 void migration_learn(struct migration *migration, int peer, struct estimate load);
+void migration_note_export(struct migration *migration, int peer);
 /* Takes the submission lock, with room for this many bytes in the node's pool. */
 void migration_lock_node(struct migration *migration, size_t bytes);
 
