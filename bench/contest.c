@@ -19,7 +19,7 @@ static outcome select_one(const struct contest *contest, const char *name, size_
         }
         snprintf(known + strlen(known), sizeof known - strlen(known), "%s, ", contender->name);
     }
-    return FAILURE(OUTCOME_USAGE, "unknown baseline '%.*s': choose from %sor none", (int)length,
+    return FAILURE(OUTCOME_USAGE, "unknown baseline '%.*s': choose from %sor nobody", (int)length,
                    name, known);
 }
 
@@ -27,7 +27,7 @@ outcome contest_select(const struct contest *contest, const char *list)
 {
     for (size_t i = 0; i < contest->count; i++)
         contest->contenders[i].is_wanted = i == 0 || (!list && !contest->contenders[i].on_request);
-    if (!list || strcmp(list, "none") == 0)
+    if (!list || strcmp(list, "nobody") == 0)
         return OUTCOME_OK;
     for (;;) {
         const char *end = strchrnul(list, ',');

@@ -43,7 +43,7 @@ struct contest {
 /* The row for --baselines in a case's flags. */
 #define BASELINES_FLAG(destination)                                                                \
     {                                                                                              \
-        "baselines", "LIST", "whom to run beside Covey: names between commas, or none",            \
+        "baselines", "LIST", "whom to run beside Covey: names between commas, or nobody",          \
             .text = (destination)                                                                  \
     }
 

@@ -1,6 +1,7 @@
 /* The three kinds of thread around the seat: callers, the stand-in, and the ticker, which calls
  * the stand-in and moves messages while every worker is in a long kernel. */
 #include "node/seat.h"
+#include "base/clock.h"
 #include "node/cpu.h"
 
 #include <math.h>
@@ -9,6 +10,10 @@
 static const double TICK = 1e-3;
 static const double SHORTEST_TICK = 1e-4;
 static const double LONGEST_TICK = 8e-3;
+/* Gentle, since the other end may be moving bytes in its turn. */
+static const double MOVING_SLOWDOWN = 1.25;
+/* MPI does not say whether a poll moved bytes, but one that takes this long has. */
+static const double USEFUL_POLL = 2.5e-5;
 
 /* Staying up this long spares a busy program a wake-up after each of its waits. */
 enum { IDLE_TICKS_BEFORE_PARKING = 50 };
@@ -165,7 +170,9 @@ static void tick(struct node *node, struct ticker *ticker)
     struct seat *seat = &node->seat;
     const struct network *network = &node->config.network;
     bool is_pending = atomic_load(&node->pending) > 0;
+    double start = clock_now();
     enum traffic traffic = network->any_thread ? network->progress(network->context) : TRAFFIC_NONE;
+    bool was_useful = clock_now() - start >= USEFUL_POLL;
     uint64_t submitted = counter_read(&node->submitted);
     bool is_away = submitted == ticker->submitted;
     bool is_vacant = !atomic_load(&seat->is_taken);
@@ -175,10 +182,13 @@ static void tick(struct node *node, struct ticker *ticker)
     }
     ticker->submitted = submitted;
     ticker->idle_ticks = is_pending || !is_away || traffic ? 0 : ticker->idle_ticks + 1;
-    if (traffic == TRAFFIC_MOVING && !atomic_load(&node->poller))
+    double longest = is_vacant ? TICK : LONGEST_TICK;
+    if (traffic != TRAFFIC_MOVING || atomic_load(&node->poller))
+        ticker->interval = fmin(2 * ticker->interval, longest);
+    else if (was_useful)
         ticker->interval = SHORTEST_TICK;
     else
-        ticker->interval = fmin(2 * ticker->interval, is_vacant ? TICK : LONGEST_TICK);
+        ticker->interval = fmin(MOVING_SLOWDOWN * ticker->interval, TICK);
 }
 
 static bool listens(const struct node *node)

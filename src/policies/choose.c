@@ -9,6 +9,16 @@ static const double CAUTION = 2;
 /* In seconds: what a move costs the two ranks besides its transfers. */
 static const double HANDLING = 2e-5;
 
+/* Tasks whose transfers take more than this many times as long as they do can gain the job only a
+ * few percent, and one stall of the link loses more. */
+static const double DEAREST = 6;
+
+static bool is_worth_moving(const covey_candidate *task)
+{
+    return task->seconds_here > HANDLING &&
+           task->transfer_there + task->transfer_back < DEAREST * task->seconds_here;
+}
+
 /* Queues do not count here. The tasks of an iteration become ready one by one, so each would find
  * this rank idle and call its data back. If the other rank has too much, it returns tasks. */
 static bool should_follow(const covey_candidate *task)
@@ -40,7 +50,7 @@ void choose_up_to(const covey_deal *deal, double batch)
         if (task->follows && !deal->is_asked)
             task->moves = should_follow(task);
         else
-            task->moves = task->seconds_here > HANDLING && end_there < end_here;
+            task->moves = is_worth_moving(task) && end_there < end_here;
         if (!task->moves)
             continue;
         here -= share_here;

@@ -1,6 +1,5 @@
 #!/bin/sh
-    [ "$(wc -l <"$out")" = 1 ] || fail "not one line"
-    grep -q  "$out" || fail "not a JSON object"# What the command-line tests share. Each is run as: sh TEST.sh BIN_FOLDER MPIEXEC [ARGUMENT],
+# What the command-line tests share. Each is run as: sh TEST.sh BIN_FOLDER MPIEXEC [ARGUMENT],
 # and works in a temporary folder.
 set -eu
 bin=$1

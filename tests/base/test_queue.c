@@ -40,6 +40,16 @@ static void pop(struct queue *queue)
         is_queued[best->order] = false;
 }
 
+static void pop_late(struct queue *queue)
+{
+    covey_job *job = queue_pop_late(queue);
+    assert_int_equal(job != NULL, best_queued() != NULL);
+    if (job) {
+        assert_true(is_queued[job->order]);
+        is_queued[job->order] = false;
+    }
+}
+
 /* `stride` is coprime to JOBS, so each job comes once. */
 static void compare_with_search(uint64_t seed, size_t stride, size_t priorities)
 {
@@ -48,7 +58,7 @@ static void compare_with_search(uint64_t seed, size_t stride, size_t priorities)
     for (size_t i = 0; i < JOBS; i++) {
         push(&queue, i * stride % JOBS, (int)random_below(&seed, priorities) - 2);
         while (random_below(&seed, 3) == 0)
-            pop(&queue);
+            (random_below(&seed, 2) ? pop : pop_late)(&queue);
     }
     while (best_queued())
         pop(&queue);

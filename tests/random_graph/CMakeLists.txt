@@ -29,3 +29,7 @@ foreach(devices none test cuda)
     endforeach()
   endforeach()
 endforeach()
+
+covey_test(random_graph.none.steal.8.multiple RANKS 8 COMMAND test-random-graph none steal multiple 5000 8)
+covey_test(random_graph.test.earliest.8.multiple RANKS 8 COMMAND test-random-graph test earliest multiple 5100 8)
+covey_test(random_graph.test.steal.8.single RANKS 8 COMMAND test-random-graph test steal single 5200 8)

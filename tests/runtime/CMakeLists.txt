@@ -9,7 +9,7 @@ target_link_libraries(runtime_harness PUBLIC test_device PkgConfig::CMOCKA)
 
 set(plain_parts acquire lifetime memory misuse sizes)
 set(policy_parts failure gpu_data gpu_pipeline order submission)
-set(cluster_parts agreement homes layouts transfers)
+set(cluster_parts agreement direct homes layouts migration ownership transfers)
 
 foreach(part IN LISTS plain_parts policy_parts cluster_parts ITEMS trace)
   covey_test_program(test-runtime-${part} test_${part}.c)
@@ -31,6 +31,10 @@ foreach(part IN LISTS cluster_parts)
     covey_test(runtime.${part}.${ranks}.multiple RANKS ${ranks} COMMAND test-runtime-${part})
     covey_test(runtime.${part}.${ranks}.single RANKS ${ranks} COMMAND test-runtime-${part} single)
   endforeach()
+endforeach()
+
+foreach(level funneled serialized)
+  covey_test(runtime.migration.3.${level} RANKS 3 COMMAND test-runtime-migration ${level})
 endforeach()
 
 foreach(ranks 1 2)

@@ -13,6 +13,8 @@ enum { MOST_SETTINGS = 16, MOST_KERNELS = 16, DEVICE_BYTES = 4 << 20 };
 covey_runtime *runtime;
 int rank;
 int rank_count;
+int thread_level = MPI_THREAD_MULTIPLE;
+const covey_balancer *own_balancer;
 struct seen seen;
 
 static char common_settings[256] = "cpu.bind=false cpu.workers=2";
@@ -24,20 +26,22 @@ static struct known_kernel {
 
 int run_under_mpi(int argc, char **argv, const struct CMUnitTest *tests, size_t count)
 {
-    bool is_single = false;
     for (int i = 1; i < argc; i++) {
         size_t length = strlen(common_settings);
         if (strcmp(argv[i], "single") == 0)
-            is_single = true;
+            thread_level = MPI_THREAD_SINGLE;
+        else if (strcmp(argv[i], "funneled") == 0)
+            thread_level = MPI_THREAD_FUNNELED;
+        else if (strcmp(argv[i], "serialized") == 0)
+            thread_level = MPI_THREAD_SERIALIZED;
         else
             snprintf(common_settings + length, sizeof common_settings - length, " %s", argv[i]);
     }
     setenv("CMOCKA_TEST_ABORT", "1", 1);
-    int level;
-    if (is_single)
+    if (thread_level == MPI_THREAD_SINGLE)
         MPI_Init(NULL, NULL);
     else
-        MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &level);
+        MPI_Init_thread(NULL, NULL, thread_level, &thread_level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &rank_count);
     int failures = _cmocka_run_group_tests(argv[0], tests, count, NULL, NULL);
@@ -49,7 +53,8 @@ covey_status try_open(MPI_Comm comm, const char *settings, covey_runtime **resul
 {
     char text[512];
     const char *words[MOST_SETTINGS];
-    covey_options options = COVEY_OPTIONS(.settings = words);
+    covey_options options = COVEY_OPTIONS(.settings = words, .balancers = &own_balancer,
+                                          .balancer_count = own_balancer != NULL);
     snprintf(text, sizeof text, "%s %s", common_settings, settings);
     char *rest;
     for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
@@ -129,16 +134,17 @@ static int launch(const covey_call *call)
     return known->body == refuse ? refuse(call) : test_device_launch(call, known->body);
 }
 
-covey_kernel *kernel_of(const char *name, covey_function *body)
+covey_kernel *kernel_of(const char *name, covey_function *body, bool is_movable)
 {
     struct known_kernel *known = kernels;
     while (known->body && known->body != body)
         known++;
     if (!known->body) {
         known->body = body;
-        assert_ok(covey_kernel_create(
-            runtime, &COVEY_KERNEL(.name = name, .cpu = body, .cuda = launch, .context = known),
-            &known->kernel));
+        assert_ok(covey_kernel_create(runtime,
+                                      &COVEY_KERNEL(.name = name, .cpu = body, .cuda = launch,
+                                                    .context = known, .movable = is_movable),
+                                      &known->kernel));
     }
     return known->kernel;
 }
@@ -253,6 +259,13 @@ covey_stats stats(void)
 {
     covey_stats result = COVEY_STATS();
     assert_ok(covey_stats_read(runtime, &result));
+    return result;
+}
+
+covey_location locate(const covey_handle *handle)
+{
+    covey_location result = COVEY_LOCATION();
+    assert_ok(covey_handle_locate(handle, &result));
     return result;
 }
 

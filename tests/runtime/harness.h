@@ -6,15 +6,19 @@
 #include "runtime/test_device.h"
 #include "runtime/test_transport.h"
 
+#include <covey/balancer.h>
 #include <covey/covey.h>
 #include <stdatomic.h>
 
 extern covey_runtime *runtime;
 extern int rank; /* In MPI_COMM_WORLD. */
 extern int rank_count;
+extern int thread_level;
+extern const covey_balancer *own_balancer; /* If set, every runtime is given it. */
 
-/* The program's arguments are settings for every runtime, and "single" for a plain MPI_Init. A
- * failed assertion aborts, since tasks and other ranks would otherwise wait for ever. */
+/* The program's arguments are settings for every runtime, "single" for a plain MPI_Init, and
+ * "funneled" or "serialized" for those thread levels. A failed assertion aborts, since tasks and
+ * other ranks would otherwise wait for ever. */
 #define RUN_TESTS(tests) run_under_mpi(argc, argv, tests, COUNT(tests))
 #define CASE(function) cmocka_unit_test_teardown(function, stop)
 int run_under_mpi(int argc, char **argv, const struct CMUnitTest *tests, size_t count);
@@ -54,8 +58,9 @@ void on_thread(void *(*function)(void *argument), void *argument);
 
 /* The kernel named after `body`, for CPUs and test devices. Its first use in a runtime creates it,
  * and must not race with another. */
-#define KERNEL(body) kernel_of(#body, body)
-covey_kernel *kernel_of(const char *name, covey_function *body);
+#define KERNEL(body) kernel_of(#body, body, false)
+#define MOVABLE(body) kernel_of(#body, body, true)
+covey_kernel *kernel_of(const char *name, covey_function *body, bool is_movable);
 
 #define TRY(body, ...) covey_submit(runtime, &COVEY_TASK(KERNEL(body), __VA_ARGS__))
 #define SUBMIT(...) assert_ok(TRY(__VA_ARGS__))
@@ -101,6 +106,7 @@ int64_t value_of(covey_handle *handle);
 int64_t value_on(int home, covey_handle *handle);
 
 covey_stats stats(void);
+covey_location locate(const covey_handle *handle);
 
 /* Collective, after a wait. */
 uint64_t sum_over_ranks(uint64_t value);

@@ -34,7 +34,7 @@ static void check_trace(int gpus)
     snprintf(settings, sizeof settings, "trace.file=trace-%d.json", getpid());
     const char *path = strchr(settings, '=') + 1;
     start_with_gpus(gpus, settings);
-    covey_kernel *kernel = kernel_of(awkward_name, increment);
+    covey_kernel *kernel = kernel_of(awkward_name, increment, false);
     covey_handle *x = HANDLE(.rows = 1);
     for (int i = 0; i < TASKS + rank; i++)
         assert_ok(covey_submit(

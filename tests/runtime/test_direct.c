@@ -1,0 +1,117 @@
+/* Values that go from one rank's device to another's, through a transport that blocks. */
+#include "runtime/harness.h"
+
+#include <string.h>
+
+enum { ROWS = 5000, BYTES = ROWS * sizeof(int64_t), MOST_RANKS = 8, ROUNDS = 12 };
+
+/* Each rank's tasks read the values of the `reach` ranks before it, so all send at once. */
+static void exchange(int reach, covey_kind writer)
+{
+    covey_handle *values[MOST_RANKS];
+    covey_handle *sums[MOST_RANKS];
+    assert_true(rank_count <= MOST_RANKS);
+    for (int i = 0; i < rank_count; i++) {
+        values[i] = shared_handle(i, ROWS, NULL);
+        sums[i] = shared_handle(i, ROWS, NULL);
+    }
+    for (int64_t round = 1; round <= ROUNDS; round++) {
+        int64_t expected = 0;
+        for (int i = 0; i < rank_count; i++) {
+            SUBMIT(set, COVEY_USES(COVEY_WRITE(values[i])), NUMBER(round + i), .kind = writer);
+            SUBMIT(set, COVEY_USES(COVEY_WRITE(sums[i])), NUMBER(0));
+        }
+        for (int hop = 1; hop <= reach; hop++) {
+            expected = 10 * expected + round + (rank + rank_count - hop) % rank_count;
+            for (int i = 0; i < rank_count; i++)
+                SUBMIT(fold, COVEY_USES(COVEY_READ(values[(i + rank_count - hop) % rank_count]),
+                                        COVEY_UPDATE(sums[i])));
+        }
+        if (round % 4 == 0)
+            assert_int_equal(value_of(sums[rank]), expected);
+    }
+    WAIT();
+}
+
+static void expect_bytes(int direct, int by_host)
+{
+    assert_int_equal(stats().bytes_nccl, (size_t)direct * ROUNDS * BYTES);
+    assert_int_equal(stats().bytes_mpi, (size_t)by_host * ROUNDS * BYTES);
+}
+
+TEST(a_ring_does_not_deadlock)
+{
+    start_with_gpus(1, "");
+    exchange(1, COVEY_KIND_GPU);
+    expect_bytes(1, 0);
+}
+
+TEST(nor_does_all_to_all_from_several_gpus)
+{
+    start_with_gpus(2, "");
+    exchange(rank_count - 1, COVEY_KIND_GPU);
+    expect_bytes(rank_count - 1, 0);
+}
+
+TEST(a_value_on_the_host_goes_directly_only_on_request)
+{
+    start_with_gpus(1, "");
+    exchange(1, COVEY_KIND_CPU);
+    expect_bytes(0, 1);
+    start_with_gpus(1, "cluster.transport=nccl");
+    exchange(1, COVEY_KIND_CPU);
+    expect_bytes(1, 0);
+    start_with_gpus(1, "cluster.transport=host");
+    exchange(1, COVEY_KIND_GPU);
+    expect_bytes(0, 1);
+}
+
+TEST(an_end_without_room_or_a_gpu_has_it_staged)
+{
+    start_with_gpus(1, "cluster.transport=nccl cuda.memory=16KiB");
+    exchange(1, COVEY_KIND_CPU);
+    expect_bytes(0, 1);
+    start_with_gpus(1, rank == 0 ? "cluster.transport=nccl cuda.memory=16KiB"
+                                 : "cluster.transport=nccl");
+    exchange(1, COVEY_KIND_CPU);
+    bool meets_rank0 = rank == 0 || rank == rank_count - 1;
+    expect_bytes(!meets_rank0, meets_rank0);
+    start_with_gpus(rank != 0, "");
+    exchange(1, COVEY_KIND_ANY);
+    assert_true(!meets_rank0 || stats().bytes_nccl == 0);
+}
+
+static void expect_refusal(struct test_devices devices, const char *reason)
+{
+    covey_runtime *other = NULL;
+    test_devices_set(devices);
+    assert_all_fail(try_open(MPI_COMM_WORLD, "cluster.transport=nccl", &other),
+                    strcmp(reason, "broken") == 0 ? COVEY_ERROR_DEVICE : COVEY_ERROR_SETTING,
+                    reason);
+    assert_ok(try_open(MPI_COMM_WORLD, "", &other));
+    assert_ok(covey_close(other));
+}
+
+TEST(asking_for_it_where_it_cannot_serve_is_an_error)
+{
+    const struct test_devices own = {1, rank, 1 << 20, 1};
+    expect_refusal((struct test_devices){rank != 1, rank, 1 << 20, 1},
+                   "rank 1 cannot use it: it has no GPU");
+    expect_refusal((struct test_devices){1, 0, 1 << 20, 1},
+                   "rank 1 cannot use it: it shares its GPU with rank 0");
+    test_transport_break(true);
+    expect_refusal(own, "broken");
+    test_transport_break(false);
+    start_with_gpus(1, "");
+    expect_refusal(own, "another runtime");
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {CASE(a_ring_does_not_deadlock),
+                                       CASE(nor_does_all_to_all_from_several_gpus),
+                                       CASE(a_value_on_the_host_goes_directly_only_on_request),
+                                       CASE(an_end_without_room_or_a_gpu_has_it_staged),
+                                       CASE(asking_for_it_where_it_cannot_serve_is_an_error)};
+    return RUN_TESTS(tests);
+}
