@@ -99,7 +99,10 @@ static covey_status join(int ordinal, const struct transport_token *token, int m
     if (!status)
         status =
             check_nccl(ncclCommInitRank(&channel->comm, count, id, member), "ncclCommInitRank");
-    if (!status)
+    /* A blocking communicator that failed to start can be neither destroyed nor aborted safely. */
+    if (status)
+        channel->comm = NULL;
+    else
         status = create_stream(channel);
     if (status)
         leave(channel);
