@@ -6,6 +6,20 @@
 
 #include <stdlib.h>
 
+/* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF. A program that has not closed
+ * the runtime by then must not have its threads call MPI any more. */
+static int stop_progress(MPI_Comm comm, int key, void *context, void *extra)
+{
+    (void)comm;
+    (void)key;
+    (void)extra;
+    struct cluster *cluster = context;
+    spin_lock(&cluster->lock);
+    cluster->is_stopped = true;
+    spin_unlock(&cluster->lock);
+    return MPI_SUCCESS;
+}
+
 covey_status cluster_open(struct cluster *cluster, struct node *node, MPI_Comm comm,
                           const struct settings *settings)
 {
@@ -23,6 +37,8 @@ covey_status cluster_open(struct cluster *cluster, struct node *node, MPI_Comm c
     cluster->eager = (size_t)least[0];
     cluster->credit = (size_t)least[1];
     wave_open(cluster);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, stop_progress, &cluster->finalize_key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, cluster->finalize_key, cluster);
     cluster->peers = calloc((size_t)cluster->rank_count, sizeof *cluster->peers);
     if (!cluster->peers)
         return FAIL(COVEY_ERROR_MEMORY, "no memory for %d peers", cluster->rank_count);
@@ -39,6 +55,10 @@ covey_status cluster_open(struct cluster *cluster, struct node *node, MPI_Comm c
 
 void cluster_close(struct cluster *cluster)
 {
+    if (cluster->rank_count > 1) {
+        MPI_Comm_delete_attr(MPI_COMM_SELF, cluster->finalize_key);
+        MPI_Comm_free_keyval(&cluster->finalize_key);
+    }
     post_close(&cluster->post);
     wave_close(cluster);
     transfer_forget_all(cluster);
@@ -84,6 +104,10 @@ enum traffic cluster_progress(void *context)
         return traffic_to_watch(cluster, TRAFFIC_NONE);
     if (!spin_try(&cluster->lock))
         return TRAFFIC_EXPECTED;
+    if (cluster->is_stopped) {
+        spin_unlock(&cluster->lock);
+        return TRAFFIC_NONE;
+    }
     run_errands(cluster);
     post_poll(&cluster->post);
     if (cluster->migration)

@@ -34,6 +34,7 @@ struct cluster {
     MPI_Datatype ballot_type;
     MPI_Op ballot_op;
     bool has_ballots;
+    int finalize_key;
     struct migration *migration; /* NULL unless some rank has a balancer. */
     struct courier courier;
 
@@ -50,6 +51,7 @@ struct cluster {
 
     /* Whoever has the lock moves messages. */
     _Alignas(CACHE_LINE) struct spinlock lock;
+    bool is_stopped;
     struct post post;
     struct map waiting[2]; /* Ready transfers, by peer and number. */
     struct map early[2];   /* Messages whose transfer is not ready, likewise. */

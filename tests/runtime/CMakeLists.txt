@@ -37,6 +37,9 @@ foreach(level funneled serialized)
   covey_test(runtime.migration.3.${level} RANKS 3 COMMAND test-runtime-migration ${level})
 endforeach()
 
+covey_test_program(test-runtime-unclosed test_unclosed.c)
+covey_test(runtime.unclosed RANKS 2 COMMAND test-runtime-unclosed)
+
 foreach(ranks 1 2)
   covey_test(runtime.trace.${ranks} RANKS ${ranks} COMMAND test-runtime-trace)
 endforeach()
