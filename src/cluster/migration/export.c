@@ -126,6 +126,9 @@ void export_take_verdict(struct migration *migration, int guest,
     export->verdict = (enum verdict)verdict->header.flags;
     migration->partners[guest].exports--;
     migration_learn(migration, guest, verdict->load);
+    /* The link has been quicker than was predicted. */
+    if (migration->cluster->run_bytes == 0)
+        migration->market.sending_until = 0;
     if (export->verdict == VERDICT_FAILED) {
         set_error("%s", verdict->cause);
         task_fail_on(job, guest, (covey_status)verdict->status);
