@@ -113,9 +113,10 @@ static covey_status join(covey_runtime *runtime, int *members, int count)
         courier->members = members;
     else
         free(members);
-    covey_status status = runtime_agree(
-        runtime->comm,
-        membership.member == 0 ? courier->transport->create_token(&membership.token) : COVEY_OK);
+    covey_status status =
+        runtime_agree(runtime->comm, courier->transport && membership.member == 0
+                                         ? courier->transport->create_token(&membership.token)
+                                         : COVEY_OK);
     if (status)
         return status;
     MPI_Bcast(&membership.token, sizeof membership.token, MPI_BYTE, first, runtime->comm);

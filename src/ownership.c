@@ -68,7 +68,7 @@ static covey_location locate(const covey_handle *handle)
 {
     struct data *data = handle->data;
     int keeper = data ? data_keeper(data) : handle->owner;
-    if (keeper != COVEY_NO_RANK)
+    if (!data || keeper != COVEY_NO_RANK)
         return (covey_location){.rank = keeper};
     spin_lock(&data->lock);
     uint32_t valid = data->valid;

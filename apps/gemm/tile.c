@@ -21,7 +21,7 @@ enum {
  * piece nearly as long as the others. */
 static size_t cut(size_t extent, size_t parts, size_t alignment)
 {
-    parts = smaller(parts, divide_up(extent, SMALLEST_TILE));
+    parts = larger(smaller(parts, divide_up(extent, SMALLEST_TILE)), 1);
     size_t tile = divide_up(extent, parts);
     size_t aligned = round_up(tile, alignment);
     return parts > 1 && (aligned - tile) * parts <= tile / 8 ? aligned : tile;

@@ -55,10 +55,10 @@ outcome imbalance_ideal(const struct imbalance *bench, double *seconds)
     uint64_t steps = 0;
     for (size_t block = 0; block < shape->tasks; block++)
         steps += shape_steps(shape, block);
-    struct share *shares = malloc((size_t)cores->threads * sizeof *shares);
+    struct share *shares = calloc((size_t)cores->threads, sizeof *shares);
     outcome result = job_agree(shares ? OUTCOME_OK : OUT_OF_MEMORY());
     for (int i = 0; !result && i < cores->threads; i++) {
-        shares[i].tasks = divide_up(shape->tasks, shape->cores);
+        shares[i].tasks = larger(shape->tasks / shape->cores, 1);
         shares[i].steps = steps / shape->cores / shares[i].tasks;
         memset(shares[i].block, 1, sizeof shares[i].block);
     }
