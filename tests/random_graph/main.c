@@ -13,7 +13,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { STEPS = 400, SKIPPED = 77, MOST_SETTINGS = 24, SETTING_BYTES = 48 };
+enum { STEPS = 400, SPARE_SEEDS = 50, SKIPPED = 77, MOST_SETTINGS = 24, SETTING_BYTES = 48 };
 
 enum devices { DEVICES_NONE, DEVICES_TEST, DEVICES_CUDA };
 
@@ -171,6 +171,14 @@ static void run_seed(struct graph *graph, struct run *run)
     run->totals[LEFT_OUT] += graph->tasks_left_out;
 }
 
+/* Whether tasks move depends on timing, so a run goes on until some have. */
+static bool lacks_migration(const struct graph *graph, const struct run *run)
+{
+    uint64_t migrated = run->totals[MIGRATED];
+    MPI_Allreduce(MPI_IN_PLACE, &migrated, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
+    return migrated == 0 && graph->rank_count > 1;
+}
+
 static void check_coverage(const struct graph *graph, struct run *run)
 {
     uint64_t *totals = run->totals;
@@ -182,10 +190,7 @@ static void check_coverage(const struct graph *graph, struct run *run)
                  "nothing was copied between devices");
     graph_expect(graph, (totals[BYTES_MPI] > 0 && totals[LEFT_OUT] > 0) || graph->rank_count == 1,
                  "nothing crossed ranks, or no task was left out");
-    /* Real GPUs get too few seeds to be sure of it. */
-    graph_expect(graph,
-                 totals[MIGRATED] > 0 || graph->rank_count == 1 || run->devices == DEVICES_CUDA,
-                 "no task migrated");
+    graph_expect(graph, totals[MIGRATED] > 0 || graph->rank_count == 1, "no task migrated");
     graph_expect(graph, totals[BYTES_DIRECT] > 0 || !run->has_transport || graph->rank_count == 1,
                  "nothing went from device to device between ranks");
     if (graph->rank == 0)
@@ -216,7 +221,9 @@ int main(int argc, char **argv)
     int level = strcmp(argv[3], "single") == 0 ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;
     MPI_Init_thread(NULL, NULL, level, &level);
     uint64_t first = strtoull(argv[4], NULL, 10);
-    for (uint64_t seed = first; seed < first + strtoull(argv[5], NULL, 10); seed++) {
+    uint64_t end = first + strtoull(argv[5], NULL, 10);
+    for (uint64_t seed = first;
+         seed < end || (seed < end + SPARE_SEEDS && lacks_migration(&graph, &run)); seed++) {
         graph = (struct graph){.seed = seed};
         MPI_Comm_rank(MPI_COMM_WORLD, &graph.rank);
         MPI_Comm_size(MPI_COMM_WORLD, &graph.rank_count);
