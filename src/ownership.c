@@ -1,6 +1,6 @@
 /* Changes a handle's owner, drops its copies, and finds its value. */
+#include "cluster/migration/migration.h"
 #include "cluster/route.h"
-#include "node/access.h"
 #include "node/passport.h"
 #include "runtime.h"
 
@@ -53,10 +53,8 @@ covey_status covey_handle_drop_copies(covey_handle *handle)
     bool has_memory = pool_reserve(&node->pool, data_footprint(node));
     if (has_memory)
         handle_forget_copies(handle);
-    /* An update that changes nothing fetches the value from a guest rank, and outdates theirs. */
-    if (has_memory && handle->data && node_is_balanced(node))
-        access_submit(access_create(node, NO_MEMORY, access_finish, 0), handle->data,
-                      COVEY_MODE_UPDATE);
+    if (has_memory && handle->data && handle->cluster->migration)
+        migration_drop_copies(handle->cluster->migration, handle->data);
     spin_unlock(&node->submission);
     return has_memory ? COVEY_OK
                       : FAIL(COVEY_ERROR_MEMORY, "no memory to drop the copies of %s",

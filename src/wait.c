@@ -43,17 +43,18 @@ static void hand_buffers_back(covey_runtime *runtime)
 static struct ballot finish_tasks(covey_runtime *runtime, const char *call, covey_wait_mode mode)
 {
     struct cluster *cluster = &runtime->cluster;
-    migration_note_wait(cluster->migration, true);
+    migration_note_wait(cluster->migration, PHASE_DRAINING);
     if (mode == COVEY_WAIT_DEFAULT)
         drain_and_bring_home(&runtime->node);
     else
         seat_drain(&runtime->node);
+    migration_note_wait(cluster->migration, PHASE_VOTING);
     struct ballot ballot = ballot_create(cluster, call, mode);
     ballot.failure = failure_take(&runtime->node.failures);
     ballot.balance = cluster->balance;
     cluster->balance = 0;
     wave_run(cluster, &ballot);
-    migration_note_wait(cluster->migration, false);
+    migration_note_wait(cluster->migration, PHASE_OUTSIDE);
     return ballot;
 }
 

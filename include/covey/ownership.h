@@ -14,8 +14,9 @@ COVEY_API covey_status covey_handle_move(covey_handle *handle, int owner);
  * or `owner` and `context`, may be set in `layout`. NULL is the default grid. */
 COVEY_API covey_status covey_array_redistribute(covey_array *array, const covey_array_spec *layout);
 
-/* Frees the other ranks' copies once the tasks submitted so far are done with them, after bringing
- * the value to its owner. For a shared handle it is called as covey_handle_move is. */
+/* A hint, ordered as a read: brings the value to its owner, and frees the other ranks' copies once
+ * the tasks submitted so far are done with them. For a shared handle it is called as
+ * covey_handle_move is. */
 COVEY_API covey_status covey_handle_drop_copies(covey_handle *handle);
 
 typedef struct covey_location {

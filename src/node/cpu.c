@@ -4,7 +4,8 @@
 #include "node/access.h"
 #include "node/task.h"
 
-#include <math.h>
+/* In seconds, for a task that was too short to be sampled. */
+static const double SURPRISINGLY_LONG = 1e-4;
 
 struct cpu {
     struct worker worker;
@@ -36,6 +37,14 @@ static void expect_end(struct worker *worker, double time)
     atomic_store_explicit(&worker->busy_until, time, memory_order_relaxed);
 }
 
+static void record_time(struct job *job, double predicted, double seconds)
+{
+    model_record(job->model, COVEY_KIND_CPU, job->work, seconds);
+    if (job->may_move || job->is_guest)
+        load_note_prediction(job->node, predicted,
+                             model_predict(job->model, COVEY_KIND_CPU, job->work));
+}
+
 static void call_kernel(struct cpu *cpu, struct job *job)
 {
     struct worker *worker = &cpu->worker;
@@ -43,16 +52,18 @@ static void call_kernel(struct cpu *cpu, struct job *job)
     if (!task_prepare_call(job, worker, &invocation))
         return;
     bool is_traced = worker->node->config.is_traced;
-    bool is_timed = is_traced || model_wants_sample(job->model, COVEY_KIND_CPU, job->work,
-                                                    counter_read(&worker->tasks));
+    bool is_sample = is_traced || model_wants_sample(job->model, COVEY_KIND_CPU, job->work,
+                                                     counter_read(&worker->tasks));
+    /* A movable kernel that was short may turn long, and other ranks must soon hear of that. */
+    bool is_timed = is_sample || job->may_move || job->is_guest;
     double start = is_timed ? clock_now() : 0;
-    if (is_timed)
-        expect_end(worker, start + fmax(model_predict(job->model, COVEY_KIND_CPU, job->work), 0));
+    double predicted = is_timed ? model_predict(job->model, COVEY_KIND_CPU, job->work) : 0;
+    expect_end(worker, start + (predicted > 0 ? predicted : 0));
     int result = job->kernel->spec.cpu(&invocation.call);
     expect_end(worker, 0);
     double end = is_timed ? clock_now() : 0;
-    if (is_timed && result == 0)
-        model_record(job->model, COVEY_KIND_CPU, job->work, end - start);
+    if (result == 0 && (is_sample || end - start >= SURPRISINGLY_LONG))
+        record_time(job, predicted, end - start);
     if (is_traced)
         track_add(&cpu->track, job->kernel->name, start, end);
     task_note_result(job, worker, result);

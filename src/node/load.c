@@ -7,8 +7,6 @@
 
 /* In seconds. Counting a shorter task would cost a noticeable part of it. */
 static const double SHORTEST_COUNTED = 5e-6;
-/* Handing a shorter one over takes its home about as long as running it. */
-static const double SHORTEST_MOVABLE = 2e-5;
 /* Sums of nanoseconds must not overflow. */
 static const double LONGEST_COUNTED = 1e5;
 
@@ -69,6 +67,13 @@ void load_start(struct job *job, covey_kind kind)
     }
     count(&job->node->load, job->charge, 0, -1);
     job->charge.is_movable = false;
+}
+
+void load_note_prediction(struct node *node, double before, double after)
+{
+    double longer = fmax(before, after);
+    if (longer >= SHORTEST_MOVABLE && longer > 2 * fmin(before, after))
+        atomic_store(&node->load.is_outdated, true);
 }
 
 /* Negative once its task is overdue. */

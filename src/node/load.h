@@ -11,11 +11,15 @@
 struct job;
 struct node;
 
+/* In seconds. Handing a shorter task over takes its home about as long as running it. */
+#define SHORTEST_MOVABLE 2e-5
+
 /* Indexed by kind of worker, in nanoseconds. COVEY_KIND_ANY counts the tasks without a model. */
 struct load {
     _Alignas(CACHE_LINE) _Atomic int64_t all[3];
     _Atomic int64_t movable[3];
     _Atomic(const struct model *) stranger; /* Of the latest task that had no prediction. */
+    atomic_bool is_outdated;                /* The queued tasks should be counted again. */
 };
 
 /* What one task has added to the load. Zero is nothing. */
@@ -42,6 +46,9 @@ void load_remove(struct job *job);
 
 /* A worker has popped the task. */
 void load_start(struct job *job, covey_kind kind);
+
+/* A sample has changed a task's prediction. */
+void load_note_prediction(struct node *node, double before, double after);
 
 covey_load load_read(const struct node *node, double now);
 

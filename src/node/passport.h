@@ -10,7 +10,7 @@ struct passport {
     struct spinlock lock; /* Keeps `data` alive. */
     struct data *data;    /* NULL once it has expired. */
     atomic_int keeper;    /* The rank with the only copy, or COVEY_NO_RANK if this one has it. */
-    int maker;            /* The rank that wrote it as a guest, or COVEY_NO_RANK. */
+    atomic_int maker;     /* The rank that wrote it as a guest, or COVEY_NO_RANK. */
     bool is_fresh;        /* It is for what the present writer leaves, so it outlives that write. */
 };
 

@@ -70,6 +70,18 @@ void scheduler_put_back(struct job *job)
     hand_over(job, NULL);
 }
 
+void scheduler_recount(struct node *node)
+{
+    struct chain *oldest = NULL;
+    for (struct job *job; (job = scheduler_surrender(node)); oldest = &job->link)
+        job->link.next = oldest;
+    while (oldest) {
+        struct job *job = job_of_link(oldest);
+        oldest = oldest->next;
+        scheduler_put_back(job);
+    }
+}
+
 struct job *scheduler_pop(struct worker *worker)
 {
     const covey_scheduler *scheduler = &worker->node->scheduler;

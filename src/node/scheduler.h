@@ -24,6 +24,9 @@ void scheduler_push(struct job *job);
 struct job *scheduler_surrender(struct node *node);
 void scheduler_put_back(struct job *job);
 
+/* Counts the ready tasks in the load again, by the present predictions. */
+void scheduler_recount(struct node *node);
+
 /* NULL if the policy has nothing for this worker. */
 struct job *scheduler_pop(struct worker *worker);
 

@@ -1,6 +1,7 @@
 /* Tasks that run on other ranks than their homes. */
 #include "runtime/harness.h"
 
+#include <pthread.h>
 #include <string.h>
 
 enum { HANDLES = 24, ROWS = 2048, BYTES = ROWS * sizeof(int64_t), MOST_ROUNDS = 200 };
@@ -174,9 +175,12 @@ TEST(an_acquire_may_be_followed_by_the_programs_own_collective)
     start("cluster.balancer=greedy");
     create_handles(ROWS, NULL);
     int64_t rounds = spread(COVEY_TASK(MOVABLE(work)), NULL, 0);
-    for (int64_t round = 0; round < 4; round++) {
+    for (int64_t round = 0; round < 12; round++) {
         expect_values(rounds + round);
         assert_int_equal(sum_over_ranks(1), rank_count);
+        /* A rank that asks for work as it leaves a wait must not be given any. */
+        if (round % 3)
+            WAIT_FOR_COMPLETION();
         submit_round(COVEY_TASK(MOVABLE(work)), NULL);
     }
 }
@@ -259,6 +263,71 @@ TEST(guests_values_go_from_gpu_to_gpu)
     expect_values(rounds);
 }
 
+static int work_if_asked(const covey_call *call)
+{
+    return *(const int64_t *)call->args ? work(call) : 0;
+}
+
+TEST(long_tasks_move_though_their_kernel_was_short_and_short_ones_follow)
+{
+    start("cpu.workers=1");
+    covey_kernel *kernel = MOVABLE(work_if_asked);
+    for (int round = 0; migrated() == 0; round++) {
+        /* Sampling alone would take several hundred long tasks to notice them. */
+        assert_true(round < 5);
+        create_handles(1, NULL);
+        for (int i = 0; i < 20; i++)
+            submit_round(COVEY_TASK(kernel, NUMBER(0)), NULL);
+        WAIT();
+        for (int i = 0; i < 4; i++) {
+            create_handles(1, NULL);
+            submit_round(COVEY_TASK(kernel, NUMBER(1)), NULL);
+        }
+        for (int i = 0; rank == 0 && i < 1500; i++)
+            SUBMIT(note, NUMBER(0));
+        WAIT();
+    }
+}
+
+/* Rank 1's only worker is held until the task that followed its data there has run. */
+TEST(a_task_that_follows_its_data_to_a_busy_rank_comes_back)
+{
+    if (thread_level != MPI_THREAD_MULTIPLE)
+        return;
+    start(rank <= 1 ? "cpu.workers=1" : "cluster.balancer=none");
+    create_handles(ROWS, NULL);
+    covey_task task = COVEY_TASK(MOVABLE(work));
+    int64_t rounds = spread(task, NULL, 0);
+    if (rank == 1)
+        SUBMIT(stall, .priority = 1);
+    sum_over_ranks(0);
+    submit_round(task, NULL);
+    expect_values(rounds + 1);
+    sum_over_ranks(0);
+    seen.gate_is_open = true;
+}
+
+static void *submit_and_read(void *task)
+{
+    linger();
+    submit_round(*(covey_task *)task, NULL);
+    expect_values(1);
+    return NULL;
+}
+
+/* The wait ends when the last rank comes, which is while the thread's tasks are running. */
+TEST(a_thread_that_submits_during_the_wait_is_not_stranded_by_its_end)
+{
+    start("cluster.balancer=greedy");
+    create_handles(ROWS, NULL);
+    covey_task task = COVEY_TASK(MOVABLE(work));
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, submit_and_read, &task), 0);
+    nap(rank == rank_count - 1 ? 40 : 0);
+    WAIT_FOR_COMPLETION();
+    pthread_join(thread, NULL);
+}
+
 TEST(an_unknown_balancer_is_refused_with_the_choices)
 {
     covey_runtime *other = NULL;
@@ -279,6 +348,9 @@ int main(int argc, char **argv)
         CASE(arguments_longer_than_a_packet_arrive_whole),
         CASE(guests_run_on_a_gpu_that_their_home_lacks),
         CASE(guests_values_go_from_gpu_to_gpu),
+        CASE(long_tasks_move_though_their_kernel_was_short_and_short_ones_follow),
+        CASE(a_task_that_follows_its_data_to_a_busy_rank_comes_back),
+        CASE(a_thread_that_submits_during_the_wait_is_not_stranded_by_its_end),
         CASE(an_unknown_balancer_is_refused_with_the_choices)};
     own_balancer = &greedy;
     return RUN_TESTS(tests);

@@ -53,6 +53,16 @@ TEST(dropped_copies_are_fetched_again)
     assert_int_equal(bytes_sent(), 2 * BYTES);
 }
 
+TEST(dropping_copies_does_not_conflict_with_a_reader)
+{
+    start("");
+    covey_handle *x = HANDLE(.rows = ROWS);
+    covey_hold *hold = ACQUIRE(x, .mode = COVEY_MODE_READ);
+    assert_ok(covey_handle_drop_copies(x));
+    assert_int_equal(value_of(x), 0);
+    assert_ok(covey_release(hold));
+}
+
 TEST(a_value_is_found_on_its_gpu)
 {
     start_with_gpus(2, "");
@@ -118,6 +128,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {CASE(a_move_takes_its_turn_and_changes_the_default_home),
                                        CASE(a_move_to_a_rank_with_a_copy_sends_nothing),
                                        CASE(dropped_copies_are_fetched_again),
+                                       CASE(dropping_copies_does_not_conflict_with_a_reader),
                                        CASE(a_value_is_found_on_its_gpu),
                                        CASE(an_array_keeps_its_values_under_a_new_layout),
                                        CASE(misuse_is_refused)};

@@ -199,7 +199,8 @@ void cache_serve_recall(struct migration *migration, const struct value_message 
 void cache_forget(struct migration *migration, uint64_t serial)
 {
     struct entry *entry = map_find(&migration->cache.entries, serial);
-    if (entry)
+    /* A hint may overtake a reader. The copy then goes when its room is needed. */
+    if (entry && entry->users == 0)
         drop(entry);
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* How far into the policy's queues one request looks, and how many tasks it may get. */
-enum { MOST_SEEN = 1024, MOST_CANDIDATES = 256 };
+enum { MOST_SEEN = 65536, MOST_CANDIDATES = 256 };
 
 /* A deal may send this many times the bytes that have been timed on its link. Until any have, it
  * may send a few, at a nominal speed. */
@@ -143,31 +143,46 @@ static size_t strike(struct migration *migration, const struct stance *stance, i
 
 struct table {
     struct job *seen[MOST_SEEN];
+    size_t seen_count;
     struct lot lots[MOST_CANDIDATES];
+    size_t lot_count;
     covey_candidate terms[MOST_CANDIDATES];
 };
+
+/* A rank may always return its guests, since their homes are waiting for them. */
+static void lay_table(struct migration *migration, const struct stance *stance, int peer,
+                      struct table *table)
+{
+    bool gives_own = stance->load.movable > 0;
+    table->seen_count = table->lot_count = 0;
+    while ((gives_own || migration->partners[peer].guests) && table->seen_count < MOST_SEEN &&
+           table->lot_count < MOST_CANDIDATES) {
+        struct lot lot = {.job = scheduler_surrender(migration->node), .place = table->seen_count};
+        if (!lot.job)
+            return;
+        table->seen[table->seen_count++] = lot.job;
+        if ((gives_own || lot.job->is_guest) && appraise(migration, peer, stance->now, &lot) &&
+            lot.terms.seconds_here >= SHORTEST_MOVABLE)
+            table->lots[table->lot_count++] = lot;
+    }
+}
 
 void deal_serve(struct migration *migration, int peer, const struct note *request)
 {
     struct stance stance = migration_stance(migration);
-    struct table *table = migration_require(migration, malloc(sizeof *table));
-    size_t seen = 0;
-    size_t count = 0;
-    while (migration_may_give(migration) && seen < MOST_SEEN && count < MOST_CANDIDATES &&
-           (table->seen[seen] = scheduler_surrender(migration->node))) {
-        table->lots[count] = (struct lot){.job = table->seen[seen], .place = seen};
-        count += appraise(migration, peer, stance.now, &table->lots[count]);
-        seen++;
-    }
-    size_t judged = strike(migration, &stance, peer, request, table->lots, count, table->terms);
-    for (size_t i = 0; i < count; i++)
+    if (!migration->table)
+        migration->table = migration_require(migration, malloc(sizeof *migration->table));
+    struct table *table = migration->table;
+    lay_table(migration, &stance, peer, table);
+    size_t judged =
+        strike(migration, &stance, peer, request, table->lots, table->lot_count, table->terms);
+    for (size_t i = 0; i < table->lot_count; i++)
         table->seen[table->lots[i].place] = table->lots[i].job;
-    while (seen-- > 0)
-        if (table->seen[seen])
-            scheduler_put_back(table->seen[seen]);
+    for (size_t i = table->seen_count; i-- > 0;)
+        if (table->seen[i])
+            scheduler_put_back(table->seen[i]);
     stance = migration_stance(migration);
     market_answer(&migration->market, &stance, peer, table->terms, judged);
-    free(table);
 }
 
 bool deal_place(struct migration *migration, struct job *job, int peer)

@@ -126,6 +126,27 @@ static bool submit(struct guest *guest, const struct task_message *message)
     return true;
 }
 
+/* A home that has been asked knows this rank's load already. */
+static void note_arrival(struct migration *migration, int home)
+{
+    struct partner *partner = &migration->partners[home];
+    if (partner->guests++ > 0)
+        return;
+    list_append(&migration->homes, &partner->home);
+    partner->warned_of = migration->market.asked == home ? INFINITY : 0;
+    migration->has_news = true;
+}
+
+void guest_warn_homes(struct migration *migration, const struct stance *stance)
+{
+    LIST_EACH (link, &migration->homes) {
+        struct partner *partner = CONTAINER(link, struct partner, home);
+        if (stance->load.seconds > 2 * partner->warned_of &&
+            market_warn(&migration->market, stance, (int)(partner - migration->partners)))
+            partner->warned_of = stance->load.seconds;
+    }
+}
+
 void guest_accept(struct migration *migration, int home, const struct task_message *message)
 {
     struct guest *guest = migration_require(
@@ -138,6 +159,7 @@ void guest_accept(struct migration *migration, int home, const struct task_messa
     for (size_t i = 0; i < guest->count; i++)
         guest->loans[i] = (struct loan){.mode = message->uses[i].mode};
     atomic_fetch_add(&migration->cluster->errands, 1);
+    note_arrival(migration, home);
     bool is_accepted = find_room(guest, message);
     if (is_accepted) {
         is_accepted = submit(guest, message);
@@ -190,6 +212,9 @@ void guest_report(struct migration *migration, struct chain *ended)
                            : failure->is_consequence ? VERDICT_SKIPPED
                                                      : VERDICT_FAILED;
     release_loans(guest, verdict);
+    struct partner *partner = &migration->partners[guest->home];
+    if (--partner->guests == 0)
+        list_remove(&partner->home);
     if (verdict == VERDICT_DONE || verdict == VERDICT_FAILED)
         counter_add(&migration->cluster->guests_run, 1);
     send_verdict(guest, verdict, failure);

@@ -25,6 +25,7 @@ static void send_note(struct market *market, const struct stance *stance, int pe
 {
     struct note note = {kind, (float)delay,
                         ledger_digest(&market->ledger, stance->load, stance->now)};
+    market->own_low = fmin(market->own_low, stance->load.movable);
     market->config.send(market->config.context, peer, &note);
 }
 
@@ -38,7 +39,7 @@ static void spread_news(struct market *market, const struct stance *stance)
     bool has_grown = stance->load.movable > fmax(2 * market->own_low, LEAST_NEWS * horizon);
     bool has_heard = age < STALE_NEWS * horizon &&
                      stance->now > market->relayed_at + STALE_NEWS * horizon &&
-                     heaviest > 2 * fmax(market->other_low, stance->load.seconds) + horizon;
+                     heaviest > 2 * fmax(market->other_low, stance->load.movable) + horizon;
     if (!(has_grown || has_heard) || stance->now < market->told_at + NEWS_GAP * horizon)
         return;
     market->own_low = stance->load.movable;
@@ -48,6 +49,15 @@ static void spread_news(struct market *market, const struct stance *stance)
     int count = market->config.rank_count;
     for (int64_t hop = 1; hop < count; hop *= 2)
         send_note(market, stance, (int)((market->config.rank + hop) % count), NOTE_NEWS, 0);
+}
+
+bool market_warn(struct market *market, const struct stance *stance, int peer)
+{
+    if (stance->load.seconds <= market->config.horizon)
+        return false;
+    /* Where ranks push their work, that one would not ask of its own accord. */
+    send_note(market, stance, peer, market->config.balancer->ask ? NOTE_NEWS : NOTE_INVITATION, 0);
+    return true;
 }
 
 static bool may_ask(const struct market *market, const struct stance *stance)

@@ -57,6 +57,9 @@ void market_open(struct market *market, const struct market_config *config);
 /* Call it often. It spreads news, asks and invites as is due. */
 void market_step(struct market *market, const struct stance *stance);
 
+/* Tells one rank of this one's load, if that is large enough to be news. Returns whether it is. */
+bool market_warn(struct market *market, const struct stance *stance, int peer);
+
 /* Follow a request with market_answer. */
 void market_hear(struct market *market, const struct stance *stance, const struct note *note);
 

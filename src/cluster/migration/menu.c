@@ -64,8 +64,8 @@ void menu_refresh(struct migration *migration, int peer)
     const struct cluster *cluster = migration->cluster;
     struct partner *partner = &migration->partners[peer];
     const covey_kernel *kernels = atomic_load(&migration->kernels);
-    bool is_bound = !migration->config.is_all_multiple && atomic_load(&migration->is_waiting);
-    struct menu head = {.wave = is_bound ? cluster->waves + 1 : 0,
+    bool is_bound = !migration->config.is_all_multiple && migration_is_waiting(migration);
+    struct menu head = {.wave = is_bound ? atomic_load(&migration->wait_wave) : 0,
                         .cache_limit = migration->cache.limit,
                         .gpu_bytes = largest_pool(migration->node),
                         .wire = cluster->peers[peer].wire};

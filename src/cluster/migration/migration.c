@@ -1,5 +1,5 @@
-/* Joins the market to the node and to MPI: when a rank may trade, and which part gets each job and
- * message. */
+/* Joins the market to the node and to MPI: when a rank may trade, and which part gets each message.
+ */
 #include "base/clock.h"
 #include "cluster/migration/cache.h"
 
@@ -8,8 +8,6 @@
 
 /* In seconds. Between short tasks, looking for messages more often would slow them down. */
 static const double STEP_INTERVAL = 1e-4;
-/* A shorter task cannot gain much from another rank's GPU. */
-static const double SHORTEST_FOR_A_GPU = 1e-3;
 
 struct note_message {
     struct header header;
@@ -72,6 +70,7 @@ covey_status migration_open(struct cluster *cluster, const struct migration_conf
                                     .balancer = *config->balancer,
                                     .gpu_peer = COVEY_NO_RANK,
                                     .partners = partners};
+    list_init(&migration->homes);
     cache_open(&migration->cache, cache_limit(config));
     market_open(&migration->market,
                 &(struct market_config){.rank = cluster->rank,
@@ -113,6 +112,7 @@ void migration_close(struct migration *migration)
     for (int rank = 0; rank < migration->cluster->rank_count; rank++)
         free(migration->partners[rank].menu);
     free(migration->partners);
+    free(migration->table);
     map_free(&migration->records, NULL);
     map_free(&migration->exports, NULL);
     map_free(&migration->cache.entries, NULL);
@@ -131,11 +131,13 @@ void migration_add_kernel(struct migration *migration, covey_kernel *kernel)
     seat_notice_work(migration->node);
 }
 
-void migration_note_wait(struct migration *migration, bool is_waiting)
+void migration_note_wait(struct migration *migration, enum wait_phase phase)
 {
     if (!migration)
         return;
-    atomic_store(&migration->is_waiting, is_waiting);
+    if (phase == PHASE_DRAINING)
+        atomic_store(&migration->wait_wave, migration->cluster->waves + 1);
+    atomic_store(&migration->phase, phase);
     atomic_store(&migration->next_step, 0);
 }
 
@@ -146,14 +148,15 @@ static bool trades(const struct migration *migration)
 }
 
 /* Below MPI_THREAD_MULTIPLE a task that is away comes back only while the opening thread is in
- * Covey. Outside the wait that is safe only if no other thread could be left waiting for it. */
+ * Covey. That thread stays for it while it drains. At other times giving is safe only if there is
+ * no other thread, which could be left waiting. */
 bool migration_may_give(const struct migration *migration)
 {
     const struct seat *seat = &migration->node->seat;
     return trades(migration) &&
-           (migration->config.is_all_multiple || atomic_load(&migration->is_waiting) ||
+           (migration->config.is_all_multiple || atomic_load(&migration->phase) == PHASE_DRAINING ||
             (migration->config.thread_level == MPI_THREAD_SINGLE && atomic_load(&seat->callers) &&
-             !atomic_load(&seat->has_other_threads)));
+             !migration_is_waiting(migration) && !atomic_load(&seat->has_other_threads)));
 }
 
 /* A rank's only core belongs to the program while that is outside Covey. */
@@ -162,7 +165,7 @@ static bool may_take(const struct migration *migration)
     const struct node *node = migration->node;
     bool has_a_worker = atomic_load(&node->seat.callers) || node->cpu_count + node->gpu_count > 1;
     return trades(migration) && migration->cache.limit &&
-           (migration->config.is_all_multiple ? has_a_worker : atomic_load(&migration->is_waiting));
+           (migration->config.is_all_multiple ? has_a_worker : migration_is_waiting(migration));
 }
 
 struct stance migration_stance(const struct migration *migration)
@@ -175,10 +178,12 @@ struct stance migration_stance(const struct migration *migration)
     return stance;
 }
 
-/* Guests can go nowhere but home, so only their home counts them as movable. */
-static struct estimate with_exports(const struct migration *migration, struct estimate load)
+/* Guests can go nowhere but home, so only their home counts them as movable. `running` of them are
+ * taken to have started. */
+static struct estimate with_exports(const struct migration *migration, struct estimate load,
+                                    size_t running)
 {
-    if (migration->partners[load.rank].exports > 1)
+    if (migration->partners[load.rank].exports > running)
         load.movable = load.seconds;
     return load;
 }
@@ -186,7 +191,7 @@ static struct estimate with_exports(const struct migration *migration, struct es
 void migration_learn(struct migration *migration, int peer, struct estimate load)
 {
     load.rank = peer;
-    ledger_learn(&migration->market.ledger, with_exports(migration, load), clock_now());
+    ledger_learn(&migration->market.ledger, with_exports(migration, load, 1), clock_now());
     migration->has_news = true;
 }
 
@@ -194,57 +199,6 @@ void migration_note_export(struct migration *migration, int peer)
 {
     covey_load load = ledger_load(&migration->market.ledger, peer, clock_now());
     migration_learn(migration, peer, estimate_of(load, 0));
-}
-
-static bool reads_from_afar(const struct job *job)
-{
-    for (size_t i = 0; i < job->use_count; i++)
-        if ((job->uses[i].mode & COVEY_MODE_READ) &&
-            data_keeper(job->uses[i].data) != COVEY_NO_RANK)
-            return true;
-    return false;
-}
-
-static int suitor_of(const struct migration *migration, const struct job *job)
-{
-    if (!job->may_move)
-        return COVEY_NO_RANK;
-    int suitor = registry_suitor(job);
-    int gpu_peer = atomic_load_explicit(&migration->gpu_peer, memory_order_relaxed);
-    if (suitor == COVEY_NO_RANK && gpu_peer != COVEY_NO_RANK &&
-        load_forecast(job).seconds >= SHORTEST_FOR_A_GPU)
-        return gpu_peer;
-    return suitor;
-}
-
-bool migration_divert(void *context, struct job *job)
-{
-    struct cluster *cluster = context;
-    struct migration *migration = cluster->migration;
-    if (job->failed || !(reads_from_afar(job) || (migration->config.is_all_multiple &&
-                                                  suitor_of(migration, job) != COVEY_NO_RANK)))
-        return false;
-    atomic_fetch_add(&cluster->errands, 1);
-    cluster_post(cluster, &migration->diverted, &job->link);
-    return true;
-}
-
-bool migration_take_jobs(struct migration *migration)
-{
-    struct fifo guests = inbox_take(&migration->ended_guests);
-    struct fifo jobs = inbox_take(&migration->diverted);
-    bool has_any = guests.first || jobs.first;
-    while (guests.first)
-        guest_report(migration, fifo_pop(&guests));
-    while (jobs.first) {
-        struct job *job = job_of_link(fifo_pop(&jobs));
-        int suitor = suitor_of(migration, job);
-        if (suitor == COVEY_NO_RANK || !deal_place(migration, job, suitor))
-            registry_gather(migration, job);
-        atomic_fetch_sub(&migration->cluster->errands, 1);
-    }
-    registry_sweep(migration);
-    return has_any;
 }
 
 bool migration_is_due(const struct migration *migration)
@@ -256,7 +210,7 @@ bool migration_is_due(const struct migration *migration)
 bool migration_is_attentive(const struct migration *migration)
 {
     return migration && atomic_load_explicit(&migration->node->listens, memory_order_relaxed) &&
-           (atomic_load(&migration->is_waiting) || atomic_load(&migration->awaits_answer));
+           (migration_is_waiting(migration) || atomic_load(&migration->awaits_answer));
 }
 
 /* Ranks without a GPU start their tasks at once if they have the cores, and then there would be
@@ -273,23 +227,39 @@ static void announce_gpus(struct migration *migration)
         menu_refresh(migration, (int)((migration->cluster->rank + hop) % count));
 }
 
+/* It holds the workers up, so it may take only a small share of the time. */
+static void recount_load(struct migration *migration)
+{
+    const double share = 0.02;
+    atomic_bool *is_outdated = &migration->node->load.is_outdated;
+    if (!atomic_load(is_outdated) || clock_now() < migration->next_recount)
+        return;
+    double start = clock_now();
+    atomic_store(is_outdated, false);
+    scheduler_recount(migration->node);
+    migration->next_recount = start + fmin((clock_now() - start) / share, 1);
+}
+
 void migration_step(struct migration *migration)
 {
     if (migration->is_silent || !(migration->has_news || migration_is_due(migration)))
         return;
+    recount_load(migration);
     struct stance stance = migration_stance(migration);
     migration->has_news = false;
     atomic_store_explicit(&migration->next_step, stance.now + STEP_INTERVAL, memory_order_relaxed);
     if (stance.may_take)
         announce_gpus(migration);
+    guest_warn_homes(migration, &stance);
     market_step(&migration->market, &stance);
     atomic_store(&migration->awaits_answer, migration->market.asked != COVEY_NO_RANK);
 }
 
 static void take_note(struct migration *migration, int peer, struct note note)
 {
+    recount_load(migration);
     struct stance stance = migration_stance(migration);
-    note.digest.own = with_exports(migration, note.digest.own);
+    note.digest.own = with_exports(migration, note.digest.own, 0);
     market_hear(&migration->market, &stance, &note);
     migration->has_news = true;
     if (note.kind == NOTE_REQUEST)

@@ -13,6 +13,9 @@ struct migration_config {
     bool is_all_multiple; /* Every rank has MPI_THREAD_MULTIPLE. */
 };
 
+/* Where the opening thread is in the collective wait. */
+enum wait_phase { PHASE_OUTSIDE, PHASE_DRAINING, PHASE_VOTING };
+
 /* Before the node opens. It sets cluster->migration. */
 covey_status migration_open(struct cluster *cluster, const struct migration_config *config);
 
@@ -21,11 +24,15 @@ void migration_close(struct migration *migration);
 
 /* These accept NULL, and take the locks that they need. */
 void migration_add_kernel(struct migration *migration, covey_kernel *kernel);
-void migration_note_wait(struct migration *migration, bool is_waiting);
+void migration_note_wait(struct migration *migration, enum wait_phase phase);
 /* The first, once every rank has drained for the last time, stops the trade in tasks. The second
  * comes once no message is on its way. */
 void migration_fall_silent(struct migration *migration);
 void migration_drop_cache(struct migration *migration);
+
+/* With the submission lock alone, and a job's size reserved. Submits a job that reads the data, and
+ * so recalls it, and then has the guest ranks forget it. */
+void migration_drop_copies(struct migration *migration, struct data *data);
 
 /* The `divert` of struct network, whose context is the cluster. */
 bool migration_divert(void *context, struct job *job);

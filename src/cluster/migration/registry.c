@@ -115,8 +115,9 @@ int registry_suitor(const struct job *job)
 {
     const struct data *output = job_first_output(job);
     const struct passport *passport = output ? data_passport(output) : NULL;
-    if (passport && passport->maker != COVEY_NO_RANK)
-        return passport->maker;
+    int maker = passport ? atomic_load(&passport->maker) : COVEY_NO_RANK;
+    if (maker != COVEY_NO_RANK)
+        return maker;
     /* Else the keeper of most of what it reads. Any less, and a stencil's tasks would all drift
      * after their neighbours. */
     int keeper = COVEY_NO_RANK;
@@ -142,7 +143,7 @@ void registry_note_result(struct migration *migration, const struct use *use, ui
     if (holder && use->mode == COVEY_MODE_UPDATE)
         holder->is_guest = false;
     struct record *record = create(migration, data, serial, serial);
-    record->passport.maker = guest;
+    atomic_init(&record->passport.maker, guest);
     atomic_init(&record->passport.keeper, guest);
     add_holder(record, guest, true);
     succeed(data, record);
@@ -233,18 +234,48 @@ void registry_take_back(struct migration *migration, uint64_t serial)
     spin_unlock(&node->submission);
 }
 
+static void post_hint(struct job *job)
+{
+    struct migration *migration = *(struct migration **)job_payload(job);
+    atomic_fetch_add(&migration->cluster->errands, 1);
+    cluster_post(migration->cluster, &migration->hints, &job->link);
+}
+
+void migration_drop_copies(struct migration *migration, struct data *data)
+{
+    struct job *job = access_create(migration->node, NO_MEMORY, post_hint, sizeof(void *));
+    *(struct migration **)job_payload(job) = migration;
+    access_submit(job, data, COVEY_MODE_READ);
+}
+
+static void forget_holders(struct record *record)
+{
+    for (size_t i = 0; i < record->holder_count; i++)
+        if (record->holders[i].is_guest)
+            migration_send_value(record->migration, record->holders[i].rank, MESSAGE_FORGET,
+                                 (struct value_message){.serial = record->serial});
+    free(record->holders);
+    record->holders = NULL;
+    record->holder_count = 0;
+    atomic_store(&record->passport.maker, COVEY_NO_RANK);
+}
+
 void registry_sweep(struct migration *migration)
 {
+    struct fifo hints = inbox_take(&migration->hints);
+    while (hints.first) {
+        struct job *job = job_of_link(fifo_pop(&hints));
+        if (record_of(job->uses[0].data))
+            forget_holders(record_of(job->uses[0].data));
+        atomic_fetch_sub(&migration->cluster->errands, 1);
+        access_finish(job);
+    }
     struct fifo expired = inbox_take(&migration->node->expired);
     while (expired.first) {
         struct record *record = CONTAINER(fifo_pop(&expired), struct record, passport.link);
-        for (size_t i = 0; i < record->holder_count; i++)
-            if (record->holders[i].is_guest)
-                migration_send_value(migration, record->holders[i].rank, MESSAGE_FORGET,
-                                     (struct value_message){.serial = record->serial});
+        forget_holders(record);
         if (map_find(&migration->records, record->stamp) == record)
             map_remove(&migration->records, record->stamp);
-        free(record->holders);
         pool_give(&migration->cluster->pool, record, sizeof *record);
     }
 }

@@ -64,6 +64,9 @@ struct value_message {
 struct partner {
     struct menu *menu; /* Its latest, or NULL. */
     size_t exports;    /* This rank's tasks that are there. */
+    size_t guests;     /* Its tasks that are here. */
+    struct list home;  /* Among the homes of guests, while it has any. */
+    double warned_of;  /* This rank's load, as that home knows it. */
     double probed;     /* The bytes of the largest probe sent to it. */
     /* What was true when it was last sent this rank's menu. */
     uint64_t told_state;
@@ -93,9 +96,12 @@ struct migration {
     /* For any thread. */
     struct inbox diverted;
     struct inbox ended_guests;
+    struct inbox hints;              /* Jobs of migration_drop_copies. */
     _Atomic(covey_kernel *) kernels; /* The movable ones, the newest first. */
     atomic_int gpu_peer;             /* A rank with GPUs, if this one has none. */
-    atomic_bool is_waiting;
+    _Atomic(enum wait_phase) phase;
+    /* The number of the latest wait's wave. The count of waves moves on before the wait ends. */
+    _Atomic uint64_t wait_wave;
     atomic_bool awaits_answer;
     _Atomic double next_step;
 
@@ -103,8 +109,11 @@ struct migration {
     struct partner *partners; /* By rank. */
     struct map records;       /* By stamp. */
     struct map exports;       /* By number. */
+    struct list homes;
     struct cache cache;
+    struct table *table; /* Room for a deal. */
     uint64_t serials;
+    double next_recount;
     const covey_kernel *announced; /* The newest kernel that the neighbours have been told of. */
     bool has_news;
     bool is_silent;
@@ -124,6 +133,11 @@ void migration_lock_node(struct migration *migration, size_t bytes);
 static inline void *migration_require(const struct migration *migration, void *memory)
 {
     return post_require(&migration->cluster->post, memory);
+}
+
+static inline bool migration_is_waiting(const struct migration *migration)
+{
+    return atomic_load(&migration->phase) != PHASE_OUTSIDE;
 }
 
 /* Serials are unique in the job, and never 0. */
@@ -157,7 +171,7 @@ void registry_take_back(struct migration *migration, uint64_t serial);
 /* With the submission lock held: data of this rank that a reader submitted now would be granted at
  * once, with this value. Or NULL. */
 struct data *registry_find(struct migration *migration, uint64_t stamp);
-/* Frees the records of outdated values, and has the guest ranks forget those. */
+/* Has the guest ranks forget the values that are outdated or no longer wanted there. */
 void registry_sweep(struct migration *migration);
 
 /* export.c: the home's side of a task that moves. */
@@ -170,6 +184,8 @@ void export_take_verdict(struct migration *migration, int guest,
 /* guest.c: the other side. */
 void guest_accept(struct migration *migration, int home, const struct task_message *message);
 void guest_report(struct migration *migration, struct chain *ended);
+/* A task that follows its data may come to a long queue, which its home knows nothing of. */
+void guest_warn_homes(struct migration *migration, const struct stance *stance);
 int guest_home(const struct job *job);
 /* The bytes that its home would have to recall to run it. */
 size_t guest_sole_bytes(const struct job *job);
