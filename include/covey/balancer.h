@@ -37,6 +37,7 @@ typedef struct covey_candidate {
     double transfer_there;
     double transfer_back; /* To bring back what it would write there. */
     bool follows;         /* Its data was last written there. */
+    bool returns;         /* It is a guest, and the other rank is its home. */
     bool moves;           /* The balancer's answer. It arrives false. */
     double reserved[4];
 } covey_candidate;

@@ -15,8 +15,10 @@ static const double DEAREST = 6;
 
 static bool is_worth_moving(const covey_candidate *task)
 {
-    return task->seconds_here > HANDLING &&
-           task->transfer_there + task->transfer_back < DEAREST * task->seconds_here;
+    /* A home that asks for its task has nothing else to do. */
+    return task->returns ||
+           (task->seconds_here > HANDLING &&
+            task->transfer_there + task->transfer_back < DEAREST * task->seconds_here);
 }
 
 /* Queues do not count here. The tasks of an iteration become ready one by one, so each would find

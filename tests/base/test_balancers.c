@@ -96,6 +96,8 @@ TEST(nothing_moves_that_costs_more_than_it_gains)
     task = ordinary();
     task.seconds_here = task.seconds_there = 1e-5;
     assert_int_equal(MOVED(task, TASKS, ASKED(.batch = 9)), 0);
+    task.returns = true;
+    assert_in_range(MOVED(task, TASKS, ASKED(.batch = 9)), 44, 45);
 }
 
 TEST(a_task_follows_its_data_unless_it_is_far_slower_there)

@@ -71,6 +71,7 @@ static bool appraise(const struct migration *migration, int peer, double now, st
                              : tally_own(job, peer);
     const struct wire *out = menu_wire(migration, peer);
     const struct wire *in = &migration->cluster->peers[peer].wire;
+    terms->returns = job->is_guest;
     terms->follows = !job->is_guest && registry_suitor(job) == peer;
     terms->transfer_here = tally.lacking_here * seconds_per_byte(in, out);
     terms->transfer_there = tally.lacking_there * seconds_per_byte(out, in);
@@ -101,7 +102,7 @@ static size_t count_affordable(const struct migration *migration, int peer, cons
     size_t affordable = 0;
     for (; affordable < count && lots[affordable].bytes <= budget; affordable++)
         budget -= lots[affordable].bytes;
-    return affordable == 0 && timed > 0 ? 1 : affordable;
+    return affordable == 0 && (timed > 0 || lots[0].terms.returns) ? 1 : affordable;
 }
 
 /* A small probe mostly times a handshake, and can make a link look too slow for large values. */
@@ -162,7 +163,7 @@ static void lay_table(struct migration *migration, const struct stance *stance, 
             return;
         table->seen[table->seen_count++] = lot.job;
         if ((gives_own || lot.job->is_guest) && appraise(migration, peer, stance->now, &lot) &&
-            lot.terms.seconds_here >= SHORTEST_MOVABLE)
+            (lot.job->is_guest || lot.terms.seconds_here >= SHORTEST_MOVABLE))
             table->lots[table->lot_count++] = lot;
     }
 }

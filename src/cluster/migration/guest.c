@@ -126,14 +126,14 @@ static bool submit(struct guest *guest, const struct task_message *message)
     return true;
 }
 
-/* A home that has been asked knows this rank's load already. */
+/* A home that has been asked expects this rank to have about a batch. */
 static void note_arrival(struct migration *migration, int home)
 {
     struct partner *partner = &migration->partners[home];
     if (partner->guests++ > 0)
         return;
     list_append(&migration->homes, &partner->home);
-    partner->warned_of = migration->market.asked == home ? INFINITY : 0;
+    partner->warned_of = migration->market.asked == home ? migration->market.config.batch : 0;
     migration->has_news = true;
 }
 
