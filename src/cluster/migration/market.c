@@ -13,6 +13,9 @@ static const double STALE_NEWS = 16;
 /* In horizons. A rank that makes no progress calls answers late. */
 static const double PATIENCE = 16;
 
+/* A rank that finds more ranks empty in a row than the first pauses, twice as long each time. */
+enum { FREE_REFUSALS = 2, MOST_REFUSALS = 30 };
+
 void market_open(struct market *market, const struct market_config *config)
 {
     *market = (struct market){
@@ -45,6 +48,7 @@ static void spread_news(struct market *market, const struct stance *stance)
     market->own_low = stance->load.movable;
     market->other_low = fmax(heaviest, stance->load.movable);
     market->told_at = stance->now;
+    market->own_news = has_grown ? stance->load.movable : market->own_news;
     market->relayed_at = has_heard ? stance->now : market->relayed_at;
     int count = market->config.rank_count;
     for (int64_t hop = 1; hop < count; hop *= 2)
@@ -99,6 +103,16 @@ static void rest(struct market *market, const struct stance *stance, int peer)
                 fmax(stance->load.seconds / 2, market->round_trip));
 }
 
+/* When an even job runs out of work, a rank would otherwise try every rank that it has heard of. It
+ * does not pause for a rank that is said to have more than it had itself. */
+static bool is_pausing(const struct market *market, double now, double longest)
+{
+    double age = 0;
+    double pause = fmin(ldexp(market->round_trip, market->refusals - FREE_REFUSALS), longest);
+    return market->refusals > FREE_REFUSALS && now < market->asked_at + pause &&
+           ledger_heaviest(&market->ledger, now, &age) < market->own_news;
+}
+
 void market_step(struct market *market, const struct stance *stance)
 {
     const covey_balancer *balancer = market->config.balancer;
@@ -108,8 +122,10 @@ void market_step(struct market *market, const struct stance *stance)
         ledger_rest(&market->ledger, market->asked, stance->now, patience);
         market->asked = COVEY_NO_RANK;
     }
-    int peer = balancer->ask && may_ask(market, stance) ? consult(market, stance, balancer->ask)
-                                                        : COVEY_NO_RANK;
+    int peer =
+        balancer->ask && !is_pausing(market, stance->now, patience) && may_ask(market, stance)
+            ? consult(market, stance, balancer->ask)
+            : COVEY_NO_RANK;
     if (peer != COVEY_NO_RANK)
         request(market, stance, peer);
     peer = balancer->offer ? consult(market, stance, balancer->offer) : COVEY_NO_RANK;
@@ -126,6 +142,10 @@ static void take_answer(struct market *market, const struct stance *stance, cons
         market->asked = COVEY_NO_RANK;
         market->round_trip = fmax(stance->now - market->asked_at, market->round_trip / 2);
     }
+    if (note->kind == NOTE_GRANT)
+        market->refusals = 0;
+    else if (note->digest.own.movable == 0 && market->refusals < MOST_REFUSALS)
+        market->refusals++;
     if (note->kind == NOTE_REFUSAL) {
         rest(market, stance, peer);
         return;
@@ -139,6 +159,8 @@ void market_hear(struct market *market, const struct stance *stance, const struc
 {
     int peer = note->digest.own.rank;
     ledger_read_digest(&market->ledger, &note->digest, stance->now);
+    if (note->kind == NOTE_NEWS && note->digest.own.movable > 0)
+        market->refusals = 0;
     if (note->kind == NOTE_NEWS)
         ledger_wake(&market->ledger, peer);
     else if (note->kind == NOTE_INVITATION && may_ask(market, stance))

@@ -41,6 +41,7 @@ struct market {
     struct ledger ledger;
     int asked; /* The rank whose answer is awaited, or COVEY_NO_RANK. */
     double asked_at;
+    int refusals; /* In a row, from ranks with nothing to give. */
     double round_trip;
     double lead;
     double sending_until;
@@ -48,6 +49,7 @@ struct market {
      * last spread the news. */
     double own_low;
     double other_low;
+    double own_news; /* Its movable load when that last was news. */
     double told_at;
     double relayed_at;
 };
