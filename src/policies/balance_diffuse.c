@@ -5,7 +5,6 @@
 
 /* Loads nearer than this are within the error of their estimates. */
 static const double LIGHTER = 0.75;
-static const double LEAST_LEAD = 0.25; /* As a share of the horizon. */
 
 /* Guests never move again, so no rank is filled past the job's average. All that is known of that
  * is this rank's own part of it. */

@@ -1,9 +1,6 @@
 /* A rank that is about to run dry asks a loaded one for work. */
 #include "policies/policies.h"
 
-/* A smaller lead, as a share of the horizon, would be gone before a task could move. */
-static const double LEAST_LEAD = 0.25;
-
 /* Zero for a rank that is not worth asking. */
 static double weight_of(const covey_outlook *outlook, const covey_load *other)
 {

@@ -8,6 +8,9 @@
 extern const covey_policy policy_steal;
 extern const covey_policy policy_earliest;
 
+/* A smaller lead, as a share of the horizon, would be gone before a task could move. */
+#define LEAST_LEAD 0.25
+
 extern const covey_balancer balancer_steal;
 extern const covey_balancer balancer_diffuse;
 
