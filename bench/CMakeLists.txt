@@ -3,12 +3,13 @@
 add_executable(covey-bench main.c contest.c machine.c
   gemm_case/case.c gemm_case/lineup.c gemm_case/with_covey.c gemm_case/with_openblas.c
   imbalance_case/case.c imbalance_case/shape.c imbalance_case/with_covey.c
-  imbalance_case/with_mpi.c imbalance_case/work.c latency_case.c)
+  imbalance_case/with_mpi.c imbalance_case/work.c latency_case/case.c)
 target_include_directories(covey-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(covey-bench PRIVATE app_gemm)
 
 if(COVEY_HAS_CUDA)
-  target_sources(covey-bench PRIVATE gemm_case/with_cublas.c imbalance_case/work_cuda.cu)
+  target_sources(covey-bench PRIVATE gemm_case/with_cublas.c imbalance_case/work_cuda.cu
+    latency_case/count_cuda.cu)
 endif()
 
 # Distributions build these two for Open MPI, and a program cannot load two MPIs.

@@ -21,7 +21,7 @@ cluster:
   eager: 3KiB         # values up to this size are sent without being asked for
   credit: 1MiB        # eager bytes that one peer may have unclaimed
   lookahead: 1GiB     # remote values fetched for tasks that have not yet run
-  chunk: 64MiB        # the largest single MPI message of a value
+  chunk: 4MiB         # the largest single MPI message of a value
   transport: auto     # between the GPUs of two ranks: or nccl, or host
   balancer: steal     # or diffuse, or none
   horizon: 10ms       # a rank asks for work when it has this much left

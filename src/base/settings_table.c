@@ -54,8 +54,9 @@ const struct setting setting_table[] = {
     {SIZE(cluster.lookahead, 0, PIB), .default_text = "1GiB",
      .help = "Bytes of remote values fetched for tasks that have not yet run. The oldest task is "
              "always admitted."},
-    {SIZE(cluster.chunk, 64, GIB), .default_text = "64MiB",
-     .help = "The largest single MPI message of a value."},
+    {SIZE(cluster.chunk, 64, GIB), .default_text = "4MiB",
+     .help = "The largest single MPI message of a value. One chunk is copied from or to a GPU "
+             "while MPI carries another."},
     {NAME(cluster.transport), .default_text = "auto",
      .help = "How values go between the GPUs of two ranks: `nccl`, `host` for MPI, or `auto` for "
              "NCCL where it can serve."},

@@ -36,6 +36,7 @@ covey_status cluster_open(struct cluster *cluster, struct node *node, MPI_Comm c
     MPI_Allreduce(MPI_IN_PLACE, least, 3, MPI_INT64_T, MPI_MIN, comm);
     cluster->eager = (size_t)least[0];
     cluster->credit = (size_t)least[1];
+    cluster->chunk = (size_t)least[2];
     wave_open(cluster);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, stop_progress, &cluster->finalize_key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, cluster->finalize_key, cluster);
@@ -48,7 +49,6 @@ covey_status cluster_open(struct cluster *cluster, struct node *node, MPI_Comm c
                      &(struct post_config){.comm = comm,
                                            .rank_count = cluster->rank_count,
                                            .largest_message = transfer_message_size(cluster->eager),
-                                           .chunk = (size_t)least[2],
                                            .deliver = message_deliver,
                                            .context = cluster});
 }
@@ -90,6 +90,7 @@ static enum traffic traffic_to_watch(const struct cluster *cluster, enum traffic
 
 static void run_errands(struct cluster *cluster)
 {
+    transfer_take_copied(inbox_take(&cluster->copied));
     do
         transfer_start_all(inbox_take(&cluster->ready));
     while ((cluster->migration && migration_take_jobs(cluster->migration)) ||

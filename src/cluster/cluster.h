@@ -30,6 +30,7 @@ struct cluster {
     int rank_count;
     size_t eager;
     size_t credit;
+    size_t chunk;
     struct peer *peers;
     MPI_Datatype ballot_type;
     MPI_Op ballot_op;
@@ -46,6 +47,7 @@ struct cluster {
 
     /* For any thread. */
     _Alignas(CACHE_LINE) struct inbox ready; /* Transfers whose data is theirs. */
+    struct inbox copied;                     /* Their chunks, back from a GPU. */
     atomic_size_t errands;         /* Transfers and tasks that will need messages to finish. */
     _Atomic(enum traffic) traffic; /* Of the requests in flight. */
 

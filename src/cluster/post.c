@@ -164,25 +164,18 @@ void post_flush(struct post *post)
     }
 }
 
-static int chunk_at(const struct post *post, size_t offset, size_t size)
-{
-    return (int)(size - offset < post->config.chunk ? size - offset : post->config.chunk);
-}
-
 void post_send_run(struct post *post, int peer, const void *bytes, size_t size,
                    struct completion *completion)
 {
-    for (size_t offset = 0; offset < size; offset += post->config.chunk)
-        MPI_Isend((const char *)bytes + offset, chunk_at(post, offset, size), MPI_BYTE, peer,
-                  TAG_RUN, post->config.comm, post_track(post, completion));
+    MPI_Isend(bytes, (int)size, MPI_BYTE, peer, TAG_RUN, post->config.comm,
+              post_track(post, completion));
 }
 
 void post_receive_run(struct post *post, int peer, void *bytes, size_t size,
                       struct completion *completion)
 {
-    for (size_t offset = 0; offset < size; offset += post->config.chunk)
-        MPI_Irecv((char *)bytes + offset, chunk_at(post, offset, size), MPI_BYTE, peer, TAG_RUN,
-                  post->config.comm, post_track(post, completion));
+    MPI_Irecv(bytes, (int)size, MPI_BYTE, peer, TAG_RUN, post->config.comm,
+              post_track(post, completion));
 }
 
 /* MPI matches receives in the order that they were posted, so the ring keeps each peer's order. */

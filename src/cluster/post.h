@@ -23,8 +23,7 @@ struct completion {
 struct post_config {
     MPI_Comm comm;
     int rank_count;
-    size_t largest_message; /* Like `chunk`, the same on every rank. */
-    size_t chunk;
+    size_t largest_message; /* The same on every rank. */
     /* Takes the message at the start of `bytes`, and returns its size. */
     size_t (*deliver)(void *context, int peer, const void *bytes);
     void *context;
@@ -61,7 +60,7 @@ void post_close(struct post *post);
 void *post_write(struct post *post, int peer, size_t size);
 void post_flush(struct post *post);
 
-/* Both ends must start the runs between them in the same order. `size` is not 0. */
+/* Both ends must start the runs between them in the same order. `size` fits an int. */
 void post_send_run(struct post *post, int peer, const void *bytes, size_t size,
                    struct completion *completion);
 void post_receive_run(struct post *post, int peer, void *bytes, size_t size,

@@ -32,37 +32,38 @@ static void become_ready(struct job *job)
     cluster_post(cluster, &cluster->ready, &job->link);
 }
 
-static bool may_go_direct(const struct cluster *cluster, const struct shipment *shipment)
+/* Whether this end is large, and might be on a GPU. */
+static bool may_touch_gpu(const struct cluster *cluster, const struct shipment *shipment)
 {
-    struct data *data = shipment->data;
-    return courier_reaches(&cluster->courier, shipment->peer) && data->bytes > cluster->eager &&
+    return cluster->node->gpu_count > 0 && shipment->data->bytes > cluster->eager &&
            (shipment->direction == SEND || shipment->wants_gpu) &&
-           (data_replica(data, COURIER_GPU)->stride == data->shape.rows ||
-            data->shape.columns == 1);
+           data_is_packed(shipment->data, COURIER_GPU);
 }
 
 void transfer_submit(struct cluster *cluster, const struct shipment *shipment)
 {
     struct data *data = shipment->data;
     uint64_t *inferred = &cluster->peers[shipment->peer].transfers[shipment->direction];
-    bool is_direct = may_go_direct(cluster, shipment);
-    struct job *job = access_create(cluster->node, is_direct ? NO_MEMORY : COVEY_HOST, become_ready,
-                                    sizeof(struct transfer));
+    bool touches_gpu = may_touch_gpu(cluster, shipment);
+    struct job *job =
+        access_create(cluster->node, NO_MEMORY, become_ready, sizeof(struct transfer));
     struct transfer *transfer = job_payload(job);
-    *transfer = (struct transfer){.job = job,
-                                  .cluster = cluster,
-                                  .direction = shipment->direction,
-                                  .peer = shipment->peer,
-                                  .number = shipment->number ? shipment->number : 2 * (*inferred)++,
-                                  .value = hash_add(shipment->value, data->shape_hash),
-                                  .is_stamped = cluster->migration && !shipment->number &&
-                                                data->bytes > cluster->eager,
-                                  .may_go_direct = is_direct};
+    *transfer = (struct transfer){
+        .job = job,
+        .cluster = cluster,
+        .direction = shipment->direction,
+        .peer = shipment->peer,
+        .number = shipment->number ? shipment->number : 2 * (*inferred)++,
+        .value = hash_add(shipment->value, data->shape_hash),
+        .is_stamped = cluster->migration && !shipment->number && data->bytes > cluster->eager,
+        .may_go_direct = touches_gpu && courier_reaches(&cluster->courier, shipment->peer),
+        .may_overlap = touches_gpu && data->bytes > cluster->chunk};
+    job->memory = transfer_first_memory(transfer);
     job->rides = shipment->rides;
     job->watcher = shipment->watcher;
     job->is_optional = true;
-    /* The stamp must expire before the user changes the buffer. */
-    if (transfer->is_stamped)
+    /* The stamp, and a copy on a GPU, must expire before the user changes the buffer. */
+    if (transfer->is_stamped || touches_gpu)
         data_note_travel(data);
     if (shipment->ticket)
         ticket_add(shipment->ticket, job, data->bytes);
@@ -73,6 +74,9 @@ void transfer_submit(struct cluster *cluster, const struct shipment *shipment)
 void transfer_finish(struct transfer *transfer)
 {
     struct cluster *cluster = transfer->cluster;
+    transfer->job->failed |= transfer->run.has_failed;
+    if (transfer->run.staging)
+        host_memory_give(&cluster->node->host_memory, transfer->run.staging);
     if (transfer->stamp && !transfer->job->failed)
         migration_adopt_stamp(cluster->migration, data_of(transfer), transfer->stamp,
                               transfer->peer);
@@ -138,7 +142,7 @@ static void handle(struct transfer *transfer, const struct message *message)
             transfer_ask(transfer);
         break;
     case MESSAGE_RUN:
-        transfer_start_run(transfer);
+        run_receive(transfer, message);
         break;
     case MESSAGE_VALUE:
         transfer_accept_value(transfer, message);
@@ -157,6 +161,8 @@ static void start(struct transfer *transfer)
     if (early) {
         handle(transfer, early);
         pool_give(&cluster->pool, early, early->header.size);
+    } else if (transfer->run.awaits_gpu) {
+        run_resume(transfer);
     } else if (direct_start(transfer)) {
         return;
     } else if (transfer->direction == SEND) {

@@ -28,6 +28,8 @@ void transfer_submit(struct cluster *cluster, const struct shipment *shipment);
 /* The rest is under the cluster's lock. */
 uint64_t transfer_number(struct cluster *cluster);
 void transfer_start_all(struct fifo ready);
+/* Takes the chunks that GPUs have copied. */
+void transfer_take_copied(struct fifo slices);
 void transfer_deliver(struct cluster *cluster, int peer, const struct header *header);
 
 /* The size of a message that carries this many bytes of a value. */

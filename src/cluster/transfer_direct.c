@@ -14,7 +14,7 @@ static bool fall_back(struct transfer *transfer, const struct message *message)
 {
     transfer->may_go_direct = false;
     transfer->has_asked = false;
-    transfer_redirect(transfer, COVEY_HOST, message);
+    transfer_redirect(transfer, transfer_first_memory(transfer), message);
     return true;
 }
 
@@ -40,16 +40,23 @@ static bool has_buffer(const struct transfer *transfer)
     return transfer->job->holds_gpu_replica && !transfer->job->failed;
 }
 
+/* Takes the job to the memory that the other end's OFFER or ASK calls for, unless it is there. */
+static bool sets_out(struct transfer *transfer, const struct message *message)
+{
+    if (!(message->header.flags & IS_DIRECT))
+        return fall_back(transfer, message);
+    if (transfer->job->memory != NO_MEMORY)
+        return false;
+    transfer_redirect(transfer, COURIER_GPU, message);
+    return true;
+}
+
 bool direct_take_offer(struct transfer *transfer, const struct message *offer)
 {
     if (!transfer->may_go_direct)
         return false;
-    if (!(offer->header.flags & IS_DIRECT))
-        return fall_back(transfer, offer);
-    if (transfer->job->memory == NO_MEMORY) {
-        transfer_redirect(transfer, COURIER_GPU, offer);
+    if (sets_out(transfer, offer))
         return true;
-    }
     if (!has_buffer(transfer))
         return fall_back(transfer, offer);
     transfer_tell(transfer, MESSAGE_ASK, IS_DIRECT, 0);
@@ -85,12 +92,8 @@ bool direct_take_ask(struct transfer *transfer, const struct message *ask)
 {
     if (!transfer->may_go_direct)
         return false;
-    if (!(ask->header.flags & IS_DIRECT))
-        return fall_back(transfer, ask);
-    if (transfer->job->memory == NO_MEMORY) {
-        transfer_redirect(transfer, COURIER_GPU, ask);
+    if (sets_out(transfer, ask))
         return true;
-    }
     /* Without the ASK it makes a new offer, which sends the receiver to its host too. */
     if (!has_buffer(transfer) || !transfer_has_value(transfer) || ask->value != transfer->value)
         return fall_back(transfer, NULL);

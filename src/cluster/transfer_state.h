@@ -2,7 +2,7 @@
  *
  *   small, with credit:     VALUE ->
  *   small, without:         OFFER ->   <- ASK   VALUE ->
- *   large:                  OFFER ->   <- ASK   RUN ->, and then the bytes
+ *   large:                  OFFER ->   <- ASK   RUN ->, and then the bytes, for each chunk
  *   large, GPU to GPU:      OFFER ->   <- ASK   PROPOSAL ->   <- AGREEMENT, and then the courier
  *
  * A receiver that wants a large value on the host asks without waiting for the OFFER, which then
@@ -14,6 +14,7 @@
 
 #include "cluster/transfer.h"
 #include "node/access.h"
+#include "node/gpu.h"
 
 enum {
     HAS_FAILED = 1, /* In an ASK: the receiver has, and wants no bytes. */
@@ -25,9 +26,23 @@ enum {
 struct message {
     struct header header;
     uint64_t number; /* Of the transfer; in a CREDIT, the amount. */
-    uint64_t value;  /* In a PROPOSAL or an AGREEMENT, the time of its turn. */
+    uint64_t value;  /* In a RUN, the chunk's offset; in a PROPOSAL or AGREEMENT, a turn's time. */
     uint64_t stamp;  /* By which guests can find the value, or 0. */
     char bytes[];
+};
+
+/* A large value on its way by MPI. */
+struct run {
+    char *bytes;           /* Where it lies packed on the host. */
+    struct block *staging; /* That place, unless it is the host's replica. */
+    /* The bytes that MPI has been given, that it has brought, and that are through. */
+    size_t started;
+    size_t landed;
+    size_t ended;
+    double start_time;
+    struct fifo landed_chunks; /* While the job `awaits_gpu`. */
+    bool awaits_gpu;
+    bool has_failed; /* Kept apart from the job's mark, which the GPU's thread may be reading. */
 };
 
 /* The payload of an access job. */
@@ -43,14 +58,9 @@ struct transfer {
     bool has_asked;
     bool may_go_direct;
     bool is_delivered;
-    union {
-        struct {
-            struct block *staging; /* A packed copy of a strided value. */
-            struct completion completion;
-            double started;
-        };
-        struct parcel parcel;
-    };
+    bool may_overlap; /* Its chunks may be copied from or to a GPU one by one. */
+    struct run run;
+    struct parcel parcel;
 };
 
 static inline struct data *data_of(const struct transfer *transfer)
@@ -61,6 +71,14 @@ static inline struct data *data_of(const struct transfer *transfer)
 static inline bool transfer_is_large(const struct transfer *transfer)
 {
     return data_of(transfer)->bytes > transfer->cluster->eager;
+}
+
+/* A sender that might read from a GPU starts in no memory, and chooses one once it is asked. */
+static inline covey_memory transfer_first_memory(const struct transfer *transfer)
+{
+    bool is_open =
+        transfer->may_go_direct || (transfer->may_overlap && transfer->direction == SEND);
+    return is_open ? NO_MEMORY : COVEY_HOST;
 }
 
 static inline bool transfer_has_value(const struct transfer *transfer)
@@ -81,8 +99,15 @@ void transfer_redirect(struct transfer *transfer, covey_memory memory,
 void transfer_volunteer(struct transfer *transfer);
 void transfer_ask(struct transfer *transfer);
 void transfer_answer(struct transfer *transfer, const struct message *ask);
-void transfer_start_run(struct transfer *transfer);
 void transfer_accept_value(struct transfer *transfer, const struct message *message);
+
+/* transfer_run.c */
+/* False after failing the job. */
+bool run_find_buffer(struct transfer *transfer);
+void run_send(struct transfer *transfer);
+void run_receive(struct transfer *transfer, const struct message *message);
+/* Once the job that `awaits_gpu` has arrived there, with a buffer or without. */
+void run_resume(struct transfer *transfer);
 
 /* transfer_direct.c. The first three return false if the transfer is to go on by the host's way. */
 bool direct_start(struct transfer *transfer);

@@ -51,6 +51,13 @@ void access_end_kernel(struct data *data, covey_memory memory, unsigned mode)
     unlock_and_wake(data);
 }
 
+void access_add_replica(struct data *data, covey_memory memory)
+{
+    spin_lock(&data->lock);
+    data->valid |= memory_bit(memory);
+    spin_unlock(&data->lock);
+}
+
 bool access_host_buffer(struct data *data)
 {
     spin_lock(&data->lock);
@@ -153,7 +160,7 @@ void access_submit(struct job *job, struct data *data, unsigned mode)
     job_submit(job);
 }
 
-static void let_replica_go(struct job *job)
+void access_let_replica_go(struct job *job)
 {
     if (!job->holds_gpu_replica)
         return;
@@ -166,13 +173,13 @@ static void let_replica_go(struct job *job)
 
 void access_redirect(struct job *job, covey_memory memory)
 {
-    let_replica_go(job);
+    access_let_replica_go(job);
     job->memory = memory;
     job_wake(job);
 }
 
 void access_finish(struct job *job)
 {
-    let_replica_go(job);
+    access_let_replica_go(job);
     job_finish(job);
 }

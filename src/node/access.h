@@ -29,6 +29,9 @@ void access_begin_copy(struct data *data, covey_memory from, covey_memory to);
 void access_end_copy(struct data *data, covey_memory from, covey_memory to);
 void access_end_kernel(struct data *data, covey_memory memory, unsigned mode);
 
+/* For the data's writer, which has put the same value there too. */
+void access_add_replica(struct data *data, covey_memory memory);
+
 /* Gives the data a host buffer if it has none. On failure the error message is set. */
 bool access_host_buffer(struct data *data);
 
@@ -43,6 +46,9 @@ struct job *access_create(struct node *node, covey_memory memory, job_step *arri
                           size_t payload_size);
 void access_submit(struct job *job, struct data *data, unsigned mode);
 void access_finish(struct job *job);
+
+/* Lets a GPU evict the replica that the job holds there, if any. */
+void access_let_replica_go(struct job *job);
 
 /* For a job that has arrived: it arrives again, in another memory. */
 void access_redirect(struct job *job, covey_memory memory);

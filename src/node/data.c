@@ -106,7 +106,7 @@ static void copy_columns(const struct data *data, char *to, size_t to_stride, co
                          size_t from_stride)
 {
     size_t element = data->shape.element_size;
-    size_t runs = data_is_packed(data) ? 1 : data->shape.columns;
+    size_t runs = data_is_packed(data, COVEY_HOST) ? 1 : data->shape.columns;
     for (size_t i = 0; i < runs; i++)
         memcpy(to + i * to_stride * element, from + i * from_stride * element, data->bytes / runs);
 }

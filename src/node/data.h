@@ -100,11 +100,6 @@ bool data_outdate_user_copies(struct node *node);
 void data_pack(const struct data *data, void *bytes);
 void data_unpack(struct data *data, const void *bytes);
 
-static inline bool data_is_packed(const struct data *data)
-{
-    return data->host.stride == data->shape.rows || data->shape.columns == 1;
-}
-
 static inline uint32_t memory_bit(covey_memory memory)
 {
     return (uint32_t)1 << memory;
@@ -113,6 +108,13 @@ static inline uint32_t memory_bit(covey_memory memory)
 static inline struct replica *data_replica(struct data *data, covey_memory memory)
 {
     return memory == COVEY_HOST ? &data->host : &data->gpus[memory - 1].replica;
+}
+
+static inline bool data_is_packed(const struct data *data, covey_memory memory)
+{
+    size_t stride =
+        memory == COVEY_HOST ? data->host.stride : data->gpus[memory - 1].replica.stride;
+    return stride == data->shape.rows || data->shape.columns == 1;
 }
 
 /* NO_MEMORY gives the shape alone. */

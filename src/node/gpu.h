@@ -9,6 +9,18 @@
 
 struct gpu;
 
+/* Some bytes of a packed replica that an access job holds, to be copied in or out. */
+struct slice {
+    struct chain link;
+    struct data *data;
+    bool is_inward;
+    char *host; /* The other end of the copy. */
+    size_t offset;
+    size_t bytes;
+    void (*copied)(struct slice *slice); /* Called on the GPU's thread. */
+    bool has_failed;
+};
+
 static inline struct gpu *node_gpu(const struct node *node, covey_memory memory)
 {
     return (struct gpu *)node_gpu_worker(node, memory);
@@ -27,6 +39,8 @@ void gpu_post_job(struct gpu *gpu, struct job *job);
 
 /* Asks for the copy to the host that access_begin_copy has announced. */
 void gpu_post_copy_out(struct gpu *gpu, struct data *data);
+
+void gpu_post_slice(struct gpu *gpu, struct slice *slice);
 
 /* The predicted time of copying the data between two different memories. */
 double gpu_copy_seconds(const struct data *data, covey_memory from, covey_memory to);

@@ -38,7 +38,8 @@ static struct device_copy describe(struct data *data, covey_memory from, covey_m
                                 .height = is_packed ? 1 : shape.columns};
 }
 
-static void fail_copy(const struct gpu *gpu, struct data *data, covey_memory to)
+static void fail_copy(const struct gpu *gpu, struct data *data, covey_memory to,
+                      struct slice *slice)
 {
     struct node *node = data->node;
     set_error("copying %s %s GPU %d failed on rank %d: %s", label_describe(data->label).text,
@@ -46,6 +47,23 @@ static void fail_copy(const struct gpu *gpu, struct data *data, covey_memory to)
               covey_error());
     failure_record(&node->failures, COVEY_ERROR_DEVICE, false, counter_read(&node->submitted));
     data_set_failed(data, true);
+    if (slice)
+        slice->has_failed = true;
+}
+
+static void put_on_stream(struct gpu *gpu, struct operation *operation, struct data *data,
+                          covey_memory from, covey_memory to, const struct device_copy *copy)
+{
+    operation->data = data;
+    operation->from = from;
+    operation->to = to;
+    if (gpu->driver->copy(gpu->streams[operation->stream].handle, copy))
+        fail_copy(gpu, data, to, operation->slice);
+    operation_end(gpu, operation);
+    counter_add(to == COVEY_HOST     ? &gpu->bytes_out
+                : from == COVEY_HOST ? &gpu->bytes_in
+                                     : &gpu->bytes_from_peers,
+                copy->width * copy->height);
 }
 
 static void issue(struct gpu *gpu, struct data *data, covey_memory from, covey_memory to)
@@ -60,33 +78,48 @@ static void issue(struct gpu *gpu, struct data *data, covey_memory from, covey_m
     struct operation *operation =
         operation_begin(gpu, stream, &hazards, link_wants_sample(link, data->bytes, gpu->serial));
     if (!operation) {
-        fail_copy(gpu, data, to);
+        fail_copy(gpu, data, to, NULL);
         access_end_copy(data, from, to);
         return;
     }
     struct device_copy copy = describe(data, from, to);
-    if (gpu->driver->copy(gpu->streams[stream].handle, &copy))
-        fail_copy(gpu, data, to);
-    operation->data = data;
-    operation->from = from;
-    operation->to = to;
     operation_touch(operation, own, mode);
-    operation_end(gpu, operation);
-    counter_add(to == COVEY_HOST     ? &gpu->bytes_out
-                : from == COVEY_HOST ? &gpu->bytes_in
-                                     : &gpu->bytes_from_peers,
-                data->bytes);
+    put_on_stream(gpu, operation, data, from, to, &copy);
+}
+
+/* The hold keeps every conflicting operation away, so a slice waits for none. */
+static void issue_slice(struct gpu *gpu, struct slice *slice)
+{
+    covey_memory from = slice->is_inward ? COVEY_HOST : gpu_memory(gpu);
+    covey_memory to = slice->is_inward ? gpu_memory(gpu) : COVEY_HOST;
+    struct operation *operation = operation_begin(gpu, slice->is_inward ? STREAM_IN : STREAM_OUT,
+                                                  &(struct hazards){0}, false);
+    if (!operation) {
+        fail_copy(gpu, slice->data, to, slice);
+        slice->copied(slice);
+        return;
+    }
+    char *own = (char *)gpu_replica(gpu, slice->data)->replica.ptr + slice->offset;
+    operation->slice = slice;
+    put_on_stream(gpu, operation, slice->data, from, to,
+                  &(struct device_copy){.to = slice->is_inward ? own : slice->host,
+                                        .from = slice->is_inward ? slice->host : own,
+                                        .width = slice->bytes,
+                                        .height = 1});
 }
 
 void gpu_complete_copy(struct gpu *gpu, const struct operation *operation, bool failed)
 {
     struct data *data = operation->data;
     if (failed)
-        fail_copy(gpu, data, operation->to);
+        fail_copy(gpu, data, operation->to, operation->slice);
     else if (operation->is_sample)
         link_record(&gpu->links[link_of(data, operation->from, operation->to)], data->bytes,
                     gpu->driver->elapsed(operation->start, operation->end));
-    access_end_copy(data, operation->from, operation->to);
+    if (operation->slice)
+        operation->slice->copied(operation->slice);
+    else
+        access_end_copy(data, operation->from, operation->to);
 }
 
 /* Under the data's lock. Another GPU comes before the host, whose link every copy competes for. */
@@ -149,12 +182,22 @@ static bool issue_requests(struct gpu *gpu, struct fifo requests)
     return has_issued;
 }
 
-bool gpu_issue_copies_out(struct gpu *gpu)
+bool gpu_issue_posted_copies(struct gpu *gpu)
 {
     struct fifo late = gpu->late_copies;
+    struct fifo slices = inbox_take(&gpu->posted_slices);
+    bool has_issued = slices.first;
+    while (slices.first)
+        issue_slice(gpu, CONTAINER(fifo_pop(&slices), struct slice, link));
     gpu->late_copies = (struct fifo){0};
-    bool has_issued = issue_requests(gpu, late);
+    has_issued |= issue_requests(gpu, late);
     return issue_requests(gpu, inbox_take(&gpu->posted_copies)) || has_issued;
+}
+
+void gpu_post_slice(struct gpu *gpu, struct slice *slice)
+{
+    inbox_post(&gpu->posted_slices, &slice->link);
+    worker_wake(&gpu->worker);
 }
 
 void gpu_post_copy_out(struct gpu *gpu, struct data *data)

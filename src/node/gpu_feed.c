@@ -109,7 +109,7 @@ static bool advance(struct gpu *gpu)
     bool has_moved = gpu_streams_poll(gpu);
     gpu->is_starved = false;
     for (bool has_launched = true; has_launched;) {
-        has_moved |= gpu_issue_copies_out(gpu);
+        has_moved |= gpu_issue_posted_copies(gpu);
         has_moved |= take_posted_jobs(gpu);
         has_moved |= serve_accesses(gpu);
         has_moved |= take_tasks(gpu);

@@ -23,6 +23,7 @@ struct operation {
     struct job *job; /* NULL for a copy. */
     bool has_released;
     struct data *data;
+    struct slice *slice; /* NULL for a copy of the whole. */
     covey_memory from;
     covey_memory to;
 };
@@ -55,6 +56,7 @@ struct gpu {
     /* For any thread. */
     _Alignas(CACHE_LINE) struct inbox posted_jobs;
     struct inbox posted_copies;
+    struct inbox posted_slices;
     struct link links[LINK_KINDS];
     struct counter bytes_in;
     struct counter bytes_out;
@@ -126,7 +128,7 @@ void gpu_discard(struct gpu *gpu, struct data *data);
 bool gpu_fetch(struct gpu *gpu, const struct use *use, struct job *waiter);
 /* After access_begin_copy. */
 void gpu_copy_out(struct gpu *gpu, struct data *data);
-bool gpu_issue_copies_out(struct gpu *gpu);
+bool gpu_issue_posted_copies(struct gpu *gpu);
 void gpu_complete_copy(struct gpu *gpu, const struct operation *operation, bool failed);
 
 /* gpu_launch.c */

@@ -141,6 +141,7 @@ struct operation *operation_begin(struct gpu *gpu, int stream, const struct haza
     operation->is_timed = is_timed;
     operation->is_sample = is_sample;
     operation->job = NULL;
+    operation->slice = NULL;
     return operation;
 }
 

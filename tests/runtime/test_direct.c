@@ -1,4 +1,5 @@
-/* Values that go from one rank's device to another's, through a transport that blocks. */
+/* Values that go from one rank's device to another's: through a transport that blocks, or in chunks
+ * by MPI. */
 #include "runtime/harness.h"
 
 #include <string.h>
@@ -81,6 +82,54 @@ TEST(an_end_without_room_or_a_gpu_has_it_staged)
     assert_true(!meets_rank0 || stats().bytes_nccl == 0);
 }
 
+TEST(chunks_cross_in_any_direction_and_with_any_room)
+{
+    start_with_gpus(2, "cluster.transport=host cluster.chunk=3001");
+    exchange(rank_count - 1, COVEY_KIND_GPU);
+    expect_bytes(0, rank_count - 1);
+    start_with_gpus(1, "cluster.transport=host cluster.chunk=3001 cuda.memory=96KiB");
+    exchange(rank_count - 1, COVEY_KIND_GPU);
+    expect_bytes(0, rank_count - 1);
+    start_with_gpus(rank % 2, "cluster.chunk=3001");
+    exchange(1, COVEY_KIND_ANY);
+    expect_bytes(0, 1);
+}
+
+/* No task reads the value on rank 1 at first, so only the transfer can have put it on that GPU. */
+TEST(chunks_go_from_gpu_to_gpu_as_they_come)
+{
+    start_with_gpus(1, "cluster.transport=host cluster.chunk=4000 cluster.balancer=none");
+    covey_handle *value = shared_handle(0, ROWS, NULL);
+    SUBMIT(set, COVEY_USES(COVEY_WRITE(value)), NUMBER(7), ON_GPU);
+    assert_ok(covey_handle_move(value, 1));
+    WAIT();
+    assert_int_equal(stats().bytes_from_device, rank == 0 ? BYTES : 0);
+    assert_int_equal(stats().bytes_to_device, rank == 1 ? BYTES : 0);
+    if (rank == 1) {
+        assert_int_equal(locate(value).memory, COVEY_HOST);
+        assert_int_equal(value_of(value), 7);
+    }
+    SUBMIT(increment, COVEY_USES(COVEY_UPDATE(value)), ON_GPU);
+    assert_int_equal(value_on(1, value), 8);
+    assert_int_equal(stats().bytes_to_device, rank == 1 ? BYTES : 0);
+}
+
+TEST(a_gpu_that_breaks_under_the_chunks_fails_the_value)
+{
+    for (int broken = 0; broken < 2; broken++) {
+        start_with_gpus(1, "cluster.transport=host cluster.chunk=4000");
+        covey_handle *value = shared_handle(0, ROWS, NULL);
+        SUBMIT(set, COVEY_USES(COVEY_WRITE(value)), NUMBER(7), ON_GPU);
+        WAIT();
+        if (rank == broken)
+            test_devices_break();
+        assert_ok(covey_handle_move(value, 1));
+        SUBMIT(note, COVEY_USES(COVEY_READ(value)), ON_CPU);
+        assert_all_fail(try_stop(), COVEY_ERROR_DEVICE, broken ? "to GPU 0" : "from GPU 0");
+        assert_int_equal(seen.note_count, 0);
+    }
+}
+
 static void expect_refusal(struct test_devices devices, const char *reason)
 {
     covey_runtime *other = NULL;
@@ -112,6 +161,9 @@ int main(int argc, char **argv)
                                        CASE(nor_does_all_to_all_from_several_gpus),
                                        CASE(a_value_on_the_host_goes_directly_only_on_request),
                                        CASE(an_end_without_room_or_a_gpu_has_it_staged),
+                                       CASE(chunks_cross_in_any_direction_and_with_any_room),
+                                       CASE(chunks_go_from_gpu_to_gpu_as_they_come),
+                                       CASE(a_gpu_that_breaks_under_the_chunks_fails_the_value),
                                        CASE(asking_for_it_where_it_cannot_serve_is_an_error)};
     return RUN_TESTS(tests);
 }

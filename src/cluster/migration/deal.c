@@ -168,22 +168,22 @@ static void lay_table(struct migration *migration, const struct stance *stance, 
     }
 }
 
-void deal_serve(struct migration *migration, int peer, const struct note *request)
+void deal_serve(struct migration *migration, const struct stance *stance, int peer,
+                const struct note *request)
 {
-    struct stance stance = migration_stance(migration);
     if (!migration->table)
         migration->table = migration_require(migration, malloc(sizeof *migration->table));
     struct table *table = migration->table;
-    lay_table(migration, &stance, peer, table);
+    lay_table(migration, stance, peer, table);
     size_t judged =
-        strike(migration, &stance, peer, request, table->lots, table->lot_count, table->terms);
+        strike(migration, stance, peer, request, table->lots, table->lot_count, table->terms);
     for (size_t i = 0; i < table->lot_count; i++)
         table->seen[table->lots[i].place] = table->lots[i].job;
     for (size_t i = table->seen_count; i-- > 0;)
         if (table->seen[i])
             scheduler_put_back(table->seen[i]);
-    stance = migration_stance(migration);
-    market_answer(&migration->market, &stance, peer, table->terms, judged);
+    struct stance after = migration_stance(migration);
+    market_answer(&migration->market, &after, peer, table->terms, judged);
 }
 
 bool deal_place(struct migration *migration, struct job *job, int peer)

@@ -37,9 +37,9 @@ void ledger_open(struct ledger *ledger, int rank, int rank_count, double horizon
     *ledger = (struct ledger){.rank = rank, .horizon = horizon};
     for (; ledger->count < FIRST_NEIGHBOUR; ledger->count++)
         ledger->accounts[ledger->count] = blank_account(COVEY_NO_RANK);
-    for (int64_t hop = 1; hop < rank_count; hop *= 2) {
-        int sides[] = {(int)((rank + hop) % rank_count),
-                       (int)((rank - hop + rank_count) % rank_count)};
+    for (int n = 0, ahead; (ahead = neighbour_of(rank, rank_count, n)) != COVEY_NO_RANK; n++) {
+        int behind = (int)((2 * (int64_t)rank - ahead + rank_count) % rank_count);
+        int sides[] = {ahead, behind};
         for (int i = 0; i < 2; i++)
             if (!find(ledger, sides[i]))
                 ledger->accounts[ledger->count++] = blank_account(sides[i]);

@@ -44,6 +44,13 @@ struct ledger {
     struct account accounts[LEDGER_CAPACITY];
 };
 
+/* The ranks a power of two ahead, counted from 0; COVEY_NO_RANK past the last. */
+static inline int neighbour_of(int rank, int rank_count, int index)
+{
+    int64_t hop = INT64_C(1) << index;
+    return hop < rank_count ? (int)((rank + hop) % rank_count) : COVEY_NO_RANK;
+}
+
 void ledger_open(struct ledger *ledger, int rank, int rank_count, double horizon);
 
 uint64_t ledger_random(struct ledger *ledger);

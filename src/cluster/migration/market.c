@@ -50,9 +50,10 @@ static void spread_news(struct market *market, const struct stance *stance)
     market->told_at = stance->now;
     market->own_news = has_grown ? stance->load.movable : market->own_news;
     market->relayed_at = has_heard ? stance->now : market->relayed_at;
-    int count = market->config.rank_count;
-    for (int64_t hop = 1; hop < count; hop *= 2)
-        send_note(market, stance, (int)((market->config.rank + hop) % count), NOTE_NEWS, 0);
+    const struct market_config *config = &market->config;
+    for (int n = 0, peer;
+         (peer = neighbour_of(config->rank, config->rank_count, n)) != COVEY_NO_RANK; n++)
+        send_note(market, stance, peer, NOTE_NEWS, 0);
 }
 
 bool market_warn(struct market *market, const struct stance *stance, int peer)

@@ -218,13 +218,14 @@ bool migration_is_attentive(const struct migration *migration)
 static void announce_gpus(struct migration *migration)
 {
     const covey_kernel *newest = atomic_load(&migration->kernels);
-    int count = migration->cluster->rank_count;
+    const struct cluster *cluster = migration->cluster;
     if (!migration->node->gpu_count || !migration->config.is_all_multiple ||
         migration->announced == newest)
         return;
     migration->announced = newest;
-    for (int64_t hop = 1; hop < count; hop *= 2)
-        menu_refresh(migration, (int)((migration->cluster->rank + hop) % count));
+    for (int n = 0, peer;
+         (peer = neighbour_of(cluster->rank, cluster->rank_count, n)) != COVEY_NO_RANK; n++)
+        menu_refresh(migration, peer);
 }
 
 /* It holds the workers up, so it may take only a small share of the time. */
@@ -263,7 +264,7 @@ static void take_note(struct migration *migration, int peer, struct note note)
     market_hear(&migration->market, &stance, &note);
     migration->has_news = true;
     if (note.kind == NOTE_REQUEST)
-        deal_serve(migration, peer, &note);
+        deal_serve(migration, &stance, peer, &note);
 }
 
 void migration_deliver(struct migration *migration, int peer, const struct header *message)

@@ -207,7 +207,8 @@ void probe_send(struct migration *migration, int peer);
 void probe_receive(struct migration *migration, int peer, size_t size);
 
 /* deal.c: which tasks move. */
-void deal_serve(struct migration *migration, int peer, const struct note *request);
+void deal_serve(struct migration *migration, const struct stance *stance, int peer,
+                const struct note *request);
 /* For a task that has just become ready. Returns whether it has gone. */
 bool deal_place(struct migration *migration, struct job *job, int peer);
 
