@@ -4,8 +4,6 @@
 #include "node/passport.h"
 #include "runtime.h"
 
-#include <string.h>
-
 static covey_status check_handle(const covey_handle *handle, const char *call)
 {
     if (handle->scope == SCOPE_PLACEHOLDER)
@@ -79,16 +77,11 @@ covey_status covey_handle_locate(const covey_handle *handle, covey_location *loc
 {
     if (!handle || !location)
         return FAIL_NULL(handle ? "location" : "handle");
-    if (location->size < sizeof location->size)
-        return FAIL(COVEY_ERROR_ARGUMENT,
-                    "covey_location.size is %zu: set it to sizeof(covey_location)", location->size);
     struct cluster *cluster = handle->cluster;
     spin_lock(&cluster->lock);
     spin_lock(&cluster->node->submission);
     covey_location all = locate(handle);
     spin_unlock(&cluster->node->submission);
     spin_unlock(&cluster->lock);
-    all.size = location->size;
-    memcpy(location, &all, all.size < sizeof all ? all.size : sizeof all);
-    return COVEY_OK;
+    return write_result(location, &all, sizeof all, "covey_location");
 }

@@ -2,8 +2,6 @@
 #include "node/gpu.h"
 #include "runtime.h"
 
-#include <string.h>
-
 const char *covey_version(void)
 {
     return COVEY_VERSION;
@@ -43,13 +41,9 @@ covey_status covey_stats_read(const covey_runtime *runtime, covey_stats *stats)
 {
     if (!runtime || !stats)
         return FAIL_NULL(runtime ? "stats" : "runtime");
-    if (stats->size < sizeof stats->size)
-        return FAIL(COVEY_ERROR_ARGUMENT, "covey_stats.size is %zu: set it to sizeof(covey_stats)",
-                    stats->size);
     const struct node *node = &runtime->node;
     const struct cluster *cluster = &runtime->cluster;
-    covey_stats all = {.size = stats->size,
-                       .tasks_migrated = counter_read(&cluster->guests_run),
+    covey_stats all = {.tasks_migrated = counter_read(&cluster->guests_run),
                        .bytes_mpi = counter_read(&cluster->bytes_sent),
                        .bytes_nccl = counter_read(&cluster->courier.bytes_sent),
                        .control_messages = counter_read(&cluster->control_messages)};
@@ -58,6 +52,5 @@ covey_status covey_stats_read(const covey_runtime *runtime, covey_stats *stats)
     for (int i = 0; i < node->gpu_count; i++)
         gpu_add_stats(node_gpu(node, COVEY_GPU(i)), &all);
     all.tasks = all.tasks_cpu + all.tasks_gpu;
-    memcpy(stats, &all, all.size < sizeof all ? all.size : sizeof all);
-    return COVEY_OK;
+    return write_result(stats, &all, sizeof all, "covey_stats");
 }

@@ -58,3 +58,14 @@ covey_status read_options(void *copy, size_t size, const void *given, const char
     memcpy(copy, given, given_size < size ? given_size : size);
     return COVEY_OK;
 }
+
+covey_status write_result(void *given, const void *result, size_t size, const char *type)
+{
+    size_t room;
+    memcpy(&room, given, sizeof room);
+    if (room < sizeof room)
+        return FAIL(COVEY_ERROR_ARGUMENT, "%s.size is %zu: set it to sizeof(%s)", type, room, type);
+    memcpy((char *)given + sizeof room, (const char *)result + sizeof room,
+           (room < size ? room : size) - sizeof room);
+    return COVEY_OK;
+}

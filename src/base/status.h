@@ -1,4 +1,4 @@
-/* Setting the calling thread's error message, and reading users' option structs. */
+/* Setting the calling thread's error message, and reading and filling users' sized structs. */
 #ifndef COVEY_BASE_STATUS_H
 #define COVEY_BASE_STATUS_H
 
@@ -18,5 +18,8 @@ void warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Copies an option struct from a program built against any release into this release's, `size`
  * bytes at `copy`. NULL gives all defaults. `type` names the struct in errors. */
 covey_status read_options(void *copy, size_t size, const void *given, const char *type);
+
+/* The reverse: fills in as much of a program's struct as its size has room for. */
+covey_status write_result(void *given, const void *result, size_t size, const char *type);
 
 #endif
