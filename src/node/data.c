@@ -141,6 +141,7 @@ static bool bring_home(struct data *data, covey_mode mode)
     struct job *job = access_create(data->node, data->user_memory, access_finish, 0);
     if (!job)
         return false;
+    job->is_homecoming = true;
     file_under(data, mode == COVEY_MODE_READ ? &data->node->returned : NULL);
     access_submit(job, data, mode);
     return true;

@@ -56,7 +56,8 @@ struct job {
             job_step *arrived; /* Called once the value of uses[0] is in `memory`. */
             covey_memory memory;
             bool holds_gpu_replica;
-            bool is_optional; /* If a GPU has no room at once, it arrives without the replica. */
+            bool is_homecoming; /* Once it has arrived, no other copy of the value is wanted. */
+            bool is_optional;   /* If a GPU has no room at once, it arrives without the replica. */
         };
     };
     _Alignas(max_align_t) struct use uses[]; /* Followed by the payload. */

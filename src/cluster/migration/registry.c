@@ -152,11 +152,33 @@ void registry_note_result(struct migration *migration, const struct use *use, ui
     spin_unlock(&data->lock);
 }
 
+static void forget_holders(struct record *record)
+{
+    for (size_t i = 0; i < record->holder_count; i++)
+        if (record->holders[i].is_guest)
+            migration_send_value(record->migration, record->holders[i].rank, MESSAGE_FORGET,
+                                 (struct value_message){.serial = record->serial});
+    free(record->holders);
+    record->holders = NULL;
+    record->holder_count = 0;
+    atomic_store(&record->passport.maker, COVEY_NO_RANK);
+}
+
+/* The wait would have the guest rank forget it anyway. Sooner lets the next guests reuse the
+ * buffer, where new pages would cost more than their transfer. */
+static bool is_home_for_good(const struct record *record)
+{
+    const struct job *job = job_of_link(record->waiters.first);
+    return job && !job->link.next && job->kind == JOB_ACCESS && job->is_homecoming;
+}
+
 static void end_recall(struct watcher *watcher)
 {
     struct record *record = CONTAINER(watcher, struct record, recall);
     struct migration *migration = record->migration;
     struct fifo waiters = record->waiters;
+    if (is_home_for_good(record))
+        forget_holders(record);
     record->waiters = (struct fifo){0};
     record->recall.notify = NULL;
     atomic_store(&record->passport.keeper, COVEY_NO_RANK);
@@ -246,18 +268,6 @@ void migration_drop_copies(struct migration *migration, struct data *data)
     struct job *job = access_create(migration->node, NO_MEMORY, post_hint, sizeof(void *));
     *(struct migration **)job_payload(job) = migration;
     access_submit(job, data, COVEY_MODE_READ);
-}
-
-static void forget_holders(struct record *record)
-{
-    for (size_t i = 0; i < record->holder_count; i++)
-        if (record->holders[i].is_guest)
-            migration_send_value(record->migration, record->holders[i].rank, MESSAGE_FORGET,
-                                 (struct value_message){.serial = record->serial});
-    free(record->holders);
-    record->holders = NULL;
-    record->holder_count = 0;
-    atomic_store(&record->passport.maker, COVEY_NO_RANK);
 }
 
 void registry_sweep(struct migration *migration)
