@@ -16,6 +16,12 @@ cuda:
 node:
   policy: auto        # or steal, or earliest
   window: 8192        # pending tasks and transfers before the submitter has to work
+  reproducible: false # true makes every run round alike, at some cost in speed
+
+models:
+  dir: ""             # empty is covey/models in $XDG_CACHE_HOME or ~/.cache
+  load: true          # start from the saved models
+  save: true          # save what the run has learned
 
 cluster:
   eager: 3KiB         # values up to this size are sent without being asked for

@@ -3,7 +3,6 @@
 #include "cluster/migration/migration.h"
 #include "cuda/driver.h"
 #include "cuda/transport.h"
-#include "policies/policies.h"
 #include "runtime.h"
 
 #include <limits.h>
@@ -22,22 +21,6 @@ covey_status runtime_agree(MPI_Comm comm, covey_status status)
     snprintf(failure.message, sizeof failure.message, "%s", covey_error());
     MPI_Bcast(&failure, sizeof failure, MPI_BYTE, first, comm);
     return FAIL(failure.status ? failure.status : COVEY_ERROR_SYSTEM, "%s", failure.message);
-}
-
-static covey_status choose_policy(const covey_runtime *runtime, const covey_policy **policy)
-{
-    static const covey_policy *const known[] = {&policy_steal, &policy_earliest};
-    const char *name = runtime->settings.node.policy;
-    /* Among equal workers, models have nothing to decide. */
-    if (strcmp(name, "auto") == 0)
-        name = runtime->placement.device_count ? policy_earliest.name : policy_steal.name;
-    for (size_t i = 0; i < sizeof known / sizeof(covey_policy *); i++) {
-        *policy = known[i];
-        if (strcmp(name, known[i]->name) == 0)
-            return COVEY_OK;
-    }
-    return settings_refuse_name(&runtime->settings, "node.policy", runtime->cluster.rank,
-                                "auto, steal, earliest");
 }
 
 static struct network network_of(covey_runtime *runtime)
@@ -62,13 +45,13 @@ static covey_status create_placeholders(covey_runtime *runtime)
     return COVEY_OK;
 }
 
-static covey_status start(covey_runtime *runtime, const struct device_driver *driver,
-                          bool is_traced)
+static covey_status start(covey_runtime *runtime, const covey_options *options,
+                          const struct device_driver *driver, bool is_traced)
 {
     const covey_policy *policy = NULL;
     covey_status status = create_placeholders(runtime);
     if (!status)
-        status = choose_policy(runtime, &policy);
+        status = choose_policy(runtime, options, &policy);
     if (status)
         return status;
     return node_open(&runtime->node, &(struct node_config){.rank = runtime->cluster.rank,
@@ -98,7 +81,7 @@ static covey_status assemble(covey_runtime *runtime, const covey_options *given,
     if (!status)
         status = connect_balancer(runtime, &options);
     if (!status)
-        status = runtime_agree(runtime->comm, start(runtime, backend.driver, is_traced));
+        status = runtime_agree(runtime->comm, start(runtime, &options, backend.driver, is_traced));
     if (!status)
         status = connect_transport(runtime, backend.transport);
     runtime->opened_at = clock_now();

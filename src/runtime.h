@@ -75,7 +75,11 @@ covey_status configure_settings(covey_runtime *runtime, const covey_options *giv
                                 covey_options *options);
 covey_status configure_placement(covey_runtime *runtime, const struct device_driver *driver);
 
-/* connect.c: likewise. The first comes before the node opens, and the second after. */
+/* choose_policy.c */
+covey_status choose_policy(covey_runtime *runtime, const covey_options *options,
+                           const covey_policy **policy);
+
+/* connect.c: collective too. The first comes before the node opens, and the second after. */
 covey_status connect_balancer(covey_runtime *runtime, const covey_options *options);
 covey_status connect_transport(covey_runtime *runtime, const struct device_transport *transport);
 

@@ -14,6 +14,9 @@ typedef struct covey_job {
     double note;                /* The policy's, from push until done. */
     uint64_t order;             /* Rises with submission. */
     int priority;
+    /* The policy's to set before pop returns: 0 for the kernel's implementation that the models
+     * find fastest on the worker, or n for its nth of that kind. */
+    int implementation;
 } covey_job;
 
 #define COVEY_NO_WORKER (-1)

@@ -33,7 +33,13 @@ struct settings {
     struct {
         const char *policy;
         int64_t window;
+        bool reproducible;
     } node;
+    struct {
+        const char *dir; /* Empty for the user's cache folder. */
+        bool load;
+        bool save;
+    } models;
     struct {
         int64_t eager;
         int64_t credit;

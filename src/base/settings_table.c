@@ -46,6 +46,16 @@ const struct setting setting_table[] = {
              "pick."},
     {INTEGER(node.window, 1, GIB), .default_text = "8192",
      .help = "Pending tasks and transfers before the submitter has to work."},
+    {BOOLEAN(node.reproducible), .default_text = "false",
+     .help = "Whether every run rounds alike: commutative updates and reductions keep submission "
+             "order, and a kernel's implementation does not depend on timings."},
+
+    {PATH(models.dir), .default_text = "",
+     .help = "Where performance models are saved. Empty is `covey/models` in `$XDG_CACHE_HOME`, "
+             "or else in `~/.cache`."},
+    {BOOLEAN(models.load), .default_text = "true", .help = "Whether saved models are used."},
+    {BOOLEAN(models.save), .default_text = "true",
+     .help = "Whether what a run has learned is saved at close."},
 
     {SIZE(cluster.eager, 0, MIB), .default_text = "3KiB",
      .help = "Values up to this size are sent without being asked for."},
