@@ -3,6 +3,7 @@
 #include "common/arithmetic.h"
 #include "gemm/kernel.h"
 #include "gemm/order.h"
+#include "gemm/tile.h"
 
 /* This many cores add tiles as fast as one GPU's link delivers them. */
 enum { SUMMING_CORES = 8 };
@@ -67,8 +68,8 @@ static outcome submit(void *context)
     const struct multiplication *multiplication = context;
     const struct product *product = multiplication->product;
     struct submission submission = {.multiplication = multiplication};
-    order_visit(product, product->is_generated && !multiplication->corner, submit_step,
-                &submission);
+    order_visit(product, multiplication->pool_bytes,
+                product->is_generated && !multiplication->corner, submit_step, &submission);
     return covey_outcome(submission.status);
 }
 
@@ -83,7 +84,7 @@ static outcome create_corner(struct multiplication *multiplication)
 {
     covey_runtime *runtime = multiplication->runtime;
     const struct matrix *c = &multiplication->product->c;
-    struct sides tiles = order_corner(multiplication->product);
+    struct sides tiles = order_corner(multiplication->product, multiplication->pool_bytes);
     int gpus = covey_worker_count(runtime, COVEY_KIND_GPU);
     int helps = multiplication->product->is_generated && tiles.m > 0 && gpus > 0 &&
                 covey_worker_count(runtime, COVEY_KIND_CPU) >= SUMMING_CORES * gpus;
@@ -109,7 +110,8 @@ static void reset(void *context)
 outcome multiply_prepare(struct multiplication *multiplication, covey_runtime *runtime,
                          const struct product *product, struct workload *workload)
 {
-    *multiplication = (struct multiplication){.runtime = runtime, .product = product};
+    *multiplication = (struct multiplication){
+        .runtime = runtime, .product = product, .pool_bytes = tile_pool_bytes(runtime)};
     *workload = (struct workload){.reset = reset, .submit = submit, .context = multiplication};
     outcome result = job_agree(covey_outcome(
         gemm_kernel_create(runtime, product->c.element_size, &multiplication->kernel)));

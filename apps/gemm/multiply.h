@@ -9,6 +9,7 @@ struct multiplication {
     covey_runtime *runtime;
     covey_kernel *kernel;
     const struct product *product;
+    size_t pool_bytes;
     covey_array *corner; /* NULL, or where the first tiles of A*B go before `sum` adds them to C. */
     covey_kernel *sum;
 };

@@ -2,9 +2,14 @@
 #include "gemm/tile.h"
 #include "common/arithmetic.h"
 
+#include <stdint.h>
+
 enum {
     /* cuBLAS is at full speed from here up, and larger tiles delay the first and last copies. */
     GPU_TILE = 2048,
+    /* With fewer tiles in a pool, those of the tasks in flight leave no room to keep any. */
+    LEAST_TILES_IN_POOL = 64,
+    SMALLEST_GPU_TILE = 256,
     GPU_ALIGNMENT = 64,
     /* OpenBLAS repacks its operands in every call, so it gains from size until about here. */
     LARGEST_CPU_TILE = 4096,
@@ -27,9 +32,28 @@ static size_t cut(size_t extent, size_t parts, size_t alignment)
     return parts > 1 && (aligned - tile) * parts <= tile / 8 ? aligned : tile;
 }
 
-static size_t cut_for_gpus(size_t extent, size_t ranks)
+size_t tile_pool_bytes(const covey_runtime *runtime)
 {
-    size_t parts = larger((extent + GPU_TILE / 2) / GPU_TILE, 1);
+    int64_t least = INT64_MAX;
+    const covey_worker *worker;
+    for (int i = 0; (worker = covey_worker_at(runtime, i)); i++)
+        if (worker->kind == COVEY_KIND_GPU && (int64_t)worker->memory_bytes < least)
+            least = (int64_t)worker->memory_bytes;
+    MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_INT64_T, MPI_MIN, MPI_COMM_WORLD);
+    return least == INT64_MAX ? SIZE_MAX : (size_t)least;
+}
+
+static size_t side_for_pool(size_t bytes)
+{
+    size_t side = GPU_TILE;
+    while (side > SMALLEST_GPU_TILE && LEAST_TILES_IN_POOL * side * side * sizeof(double) > bytes)
+        side /= 2;
+    return side;
+}
+
+static size_t cut_for_gpus(size_t extent, size_t side, size_t ranks)
+{
+    size_t parts = larger((extent + side / 2) / side, 1);
     return cut(extent, round_up(parts, ranks), GPU_ALIGNMENT);
 }
 
@@ -73,6 +97,8 @@ struct sides tile_choose(const covey_runtime *runtime, struct sides sides, struc
     MPI_Allreduce(MPI_IN_PLACE, most, 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
     if (most[1] == 0)
         return tile_for_cpus(sides, grid, larger((size_t)most[0], 1));
-    return (struct sides){cut_for_gpus(sides.m, grid.rows), cut_for_gpus(sides.n, grid.columns),
-                          cut_for_gpus(sides.k, grid_depth_sharers(grid))};
+    size_t side = side_for_pool(tile_pool_bytes(runtime));
+    return (struct sides){cut_for_gpus(sides.m, side, grid.rows),
+                          cut_for_gpus(sides.n, side, grid.columns),
+                          cut_for_gpus(sides.k, side, grid_depth_sharers(grid))};
 }

@@ -4,6 +4,9 @@
 
 #include "gemm/product.h"
 
+/* Collective. The smallest pool of any of the job's GPUs, or SIZE_MAX if it has none. */
+size_t tile_pool_bytes(const covey_runtime *runtime);
+
 /* Collective. The same on every rank, whatever workers each has. */
 struct sides tile_choose(const covey_runtime *runtime, struct sides sides, struct grid grid);
 

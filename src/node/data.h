@@ -29,12 +29,16 @@ struct gpu_replica {
 
     /* The rest is the GPU thread's own. */
     struct data *data;
-    struct list age;
-    uint64_t reservation;
+    struct list age;  /* In the GPU's `ages`, or in its `victims` if `is_victim`. */
+    uint64_t order;   /* Of the next job that wants it here if `is_expected`, else of the last. */
+    uint64_t due;     /* The order of the next, by the latest forecast. */
     uint64_t written; /* The serial of the last operation that writes it, on `write_stream`. */
     uint64_t read;    /* The serial of the last that reads it, on one of `read_streams`. */
     uint64_t read_streams;
-    int write_stream;
+    uint32_t reservation;
+    uint8_t write_stream;
+    bool is_expected;
+    bool is_victim;
 };
 
 enum pinning { PINNING_UNKNOWN, PINNING_PINNED, PINNING_PAGEABLE };

@@ -154,17 +154,35 @@ bool gpu_fetch(struct gpu *gpu, const struct use *use, struct job *waiter)
     return is_ready;
 }
 
-void gpu_copy_out(struct gpu *gpu, struct data *data)
-{
-    issue(gpu, data, gpu_memory(gpu), COVEY_HOST);
-}
-
 /* A copy to pageable memory returns only when it is over, so it must not also wait for a kernel. */
 static bool would_block(const struct gpu *gpu, struct data *data)
 {
     learn_pinning(gpu, data);
     return link_of(data, gpu_memory(gpu), COVEY_HOST) == LINK_PAGEABLE &&
            gpu_replica(gpu, data)->replica.writes > 0;
+}
+
+bool gpu_write_back(struct gpu *gpu, struct data *data)
+{
+    covey_memory memory = gpu_memory(gpu);
+    spin_lock(&data->lock);
+    bool is_sole = data->valid == memory_bit(memory);
+    spin_unlock(&data->lock);
+    if (!is_sole)
+        return true;
+    if (!access_host_buffer(data))
+        return false;
+    if (would_block(gpu, data))
+        return true;
+    spin_lock(&data->lock);
+    bool starts = data->valid == memory_bit(memory) && !replica_is_busy(&data->host) &&
+                  gpu_replica(gpu, data)->holds == 0;
+    if (starts)
+        access_begin_copy(data, memory, COVEY_HOST);
+    spin_unlock(&data->lock);
+    if (starts)
+        issue(gpu, data, memory, COVEY_HOST);
+    return true;
 }
 
 static bool issue_requests(struct gpu *gpu, struct fifo requests)
@@ -175,7 +193,7 @@ static bool issue_requests(struct gpu *gpu, struct fifo requests)
         if (would_block(gpu, data)) {
             fifo_push(&gpu->late_copies, &data->request);
         } else {
-            gpu_copy_out(gpu, data);
+            issue(gpu, data, gpu_memory(gpu), COVEY_HOST);
             has_issued = true;
         }
     }

@@ -21,6 +21,7 @@ static void line_up(struct gpu *gpu, struct job *job)
     job->link.next = *place;
     *place = &job->link;
     gpu->ahead_count++;
+    gpu_expect(gpu, job);
 }
 
 static bool take_posted_jobs(struct gpu *gpu)
@@ -81,9 +82,12 @@ static bool launch_next(struct gpu *gpu)
         return false;
     gpu->ahead = job->link.next;
     gpu->ahead_count--;
-    gpu->is_starved = gpu_launch(gpu, job) == ATTEMPT_STARVED;
+    enum attempt attempt = gpu_launch(gpu, job);
+    gpu->is_starved = attempt == ATTEMPT_STARVED;
     if (gpu->is_starved)
         line_up(gpu, job);
+    else if (attempt == ATTEMPT_PARKED)
+        gpu_expect(gpu, job);
     return !gpu->is_starved;
 }
 
@@ -97,9 +101,11 @@ static void prefetch(struct gpu *gpu)
             const struct use *use = &job->uses[job->prefetched];
             if (gpu->streams[STREAM_IN].length > 0)
                 return;
-            if (use_has_bytes(use) && (use->mode & COVEY_MODE_READ) &&
-                gpu_reserve_spare(gpu, use->data))
-                gpu_fetch(gpu, use, NULL);
+            if (!use_has_bytes(use) || !(use->mode & COVEY_MODE_READ))
+                continue;
+            if (!gpu_reserve_ahead(gpu, use))
+                return;
+            gpu_fetch(gpu, use, NULL);
         }
     }
 }
@@ -116,7 +122,7 @@ static bool advance(struct gpu *gpu)
         has_launched = launch_next(gpu);
         has_moved |= has_launched;
     }
-    if (!gpu->is_starved)
+    if (has_moved && !gpu->is_starved)
         prefetch(gpu);
     return has_moved;
 }

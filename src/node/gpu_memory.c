@@ -1,11 +1,12 @@
-/* A GPU's pool: reserves all of a job's buffers together, and evicts the least recently used. */
+/* A GPU's pool: reserves all of a job's buffers together, and evicts to make room for them. */
 #include "node/access.h"
 #include "node/gpu_state.h"
 
 #define MIB ((size_t)1 << 20)
 
-/* Write-backs start this many buffers ahead of need, so that the next tasks find clean ones. */
-enum { WRITE_BACK_LEAD = 4 };
+/* Victims are chosen, and written back, ahead of need: this share of the pool, or a few buffers if
+ * those are more but still a small share. */
+enum { LEAD_DIVISOR = 16, LEAD_BUFFERS = 4, LARGEST_LEAD_DIVISOR = 4 };
 
 enum eviction { EVICTED, LEAVING, STAYING };
 
@@ -26,6 +27,7 @@ static void put_slab(void *context, void *ptr, size_t bytes)
 void gpu_memory_open(struct gpu *gpu)
 {
     list_init(&gpu->ages);
+    list_init(&gpu->victims);
     arena_init(&gpu->arena, &(struct arena_source){.get = get_slab,
                                                    .put = put_slab,
                                                    .context = gpu,
@@ -35,7 +37,8 @@ void gpu_memory_open(struct gpu *gpu)
                                                    .largest_slab = 1024 * MIB});
 }
 
-bool gpu_reserve_spare(struct gpu *gpu, struct data *data)
+/* Whether the data has a buffer, or gets one with nothing evicted. */
+static bool take_free_room(struct gpu *gpu, struct data *data)
 {
     struct gpu_replica *own = gpu_replica(gpu, data);
     if (own->replica.ptr)
@@ -56,6 +59,7 @@ static void free_and_unlock(struct gpu *gpu, struct gpu_replica *own)
 {
     struct data *data = own->data;
     struct block *block = own->replica.block;
+    gpu_spare(gpu, own);
     list_remove(&own->age);
     own->replica.ptr = NULL;
     own->replica.block = NULL;
@@ -75,21 +79,6 @@ void gpu_discard(struct gpu *gpu, struct data *data)
         free_and_unlock(gpu, own);
 }
 
-static enum eviction write_back(struct gpu *gpu, struct data *data)
-{
-    covey_memory memory = gpu_memory(gpu);
-    if (!access_host_buffer(data))
-        return STAYING;
-    spin_lock(&data->lock);
-    bool starts = data->valid == memory_bit(memory) && !replica_is_busy(&data->host);
-    if (starts)
-        access_begin_copy(data, memory, COVEY_HOST);
-    spin_unlock(&data->lock);
-    if (starts)
-        gpu_copy_out(gpu, data);
-    return LEAVING;
-}
-
 static enum eviction evict(struct gpu *gpu, struct gpu_replica *own)
 {
     struct data *data = own->data;
@@ -101,27 +90,62 @@ static enum eviction evict(struct gpu *gpu, struct gpu_replica *own)
         return EVICTED;
     }
     spin_unlock(&data->lock);
-    if (is_held)
-        return STAYING;
-    return is_busy ? LEAVING : write_back(gpu, data);
+    return !is_held && gpu_write_back(gpu, data) ? LEAVING : STAYING;
 }
 
-/* Spares the buffers of the current reservation. */
-static enum attempt evict_for(struct gpu *gpu, struct data *data)
+static size_t lead_for(const struct gpu *gpu, const struct data *data)
 {
-    size_t leaving = 0;
-    LIST_EACH (link, &gpu->ages) {
+    size_t limit = gpu->worker.view.memory_bytes;
+    size_t lead = data->bytes < limit / LARGEST_LEAD_DIVISOR / LEAD_BUFFERS
+                      ? LEAD_BUFFERS * data->bytes
+                      : limit / LARGEST_LEAD_DIVISOR;
+    return lead > limit / LEAD_DIVISOR ? lead : limit / LEAD_DIVISOR;
+}
+
+/* Choosing looks at every replica, so it waits until half of the victims have gone. */
+static void replenish(struct gpu *gpu, const struct job *job, size_t needed, size_t lead)
+{
+    if (gpu->victim_bytes > lead / 2 && gpu->victim_bytes >= needed)
+        return;
+    gpu_choose_victims(gpu, job, needed, lead);
+    LIST_EACH (link, &gpu->victims)
+        gpu_write_back(gpu, CONTAINER(link, struct gpu_replica, age)->data);
+}
+
+/* Evicts victims that are due after `order` until the data has a buffer. */
+static bool take_victims_room(struct gpu *gpu, struct data *data, uint64_t order)
+{
+    LIST_EACH (link, &gpu->victims) {
         struct gpu_replica *victim = CONTAINER(link, struct gpu_replica, age);
-        size_t bytes = victim->data->bytes;
-        enum eviction eviction =
-            victim->reservation == gpu->reservation ? STAYING : evict(gpu, victim);
-        if (eviction == EVICTED && gpu_reserve_spare(gpu, data))
-            return ATTEMPT_DONE;
-        leaving += eviction == LEAVING ? bytes : 0;
-        if (leaving / WRITE_BACK_LEAD >= data->bytes)
-            break;
+        if (victim->due <= order)
+            continue;
+        enum eviction eviction = evict(gpu, victim);
+        if (eviction == EVICTED && take_free_room(gpu, data))
+            return true;
+        if (eviction == STAYING) {
+            victim->reservation = gpu->reservation;
+            gpu_spare(gpu, victim);
+        }
     }
-    return leaving ? ATTEMPT_STARVED : ATTEMPT_FAILED;
+    return false;
+}
+
+/* Spares the buffers of the current reservation. One round is not enough if the room that the
+ * victims leave is in pieces. */
+static enum attempt make_room(struct gpu *gpu, const struct job *job, struct data *data)
+{
+    if (take_free_room(gpu, data))
+        return ATTEMPT_DONE;
+    for (;;) {
+        replenish(gpu, job, data->bytes, lead_for(gpu, data));
+        size_t chosen = gpu->victim_bytes;
+        if (chosen == 0)
+            return ATTEMPT_FAILED;
+        if (take_victims_room(gpu, data, 0))
+            return ATTEMPT_DONE;
+        if (gpu->victim_bytes == chosen)
+            return ATTEMPT_STARVED;
+    }
 }
 
 /* The job's own buffers, or the program's holds, have cut the pool into pieces that are too small.
@@ -136,36 +160,53 @@ static enum attempt start_afresh(struct gpu *gpu, const struct job *job)
     size_t bytes = job_pool_bytes(job, gpu_memory(gpu));
     bool fits = bytes <= gpu->worker.view.memory_bytes && arena_regroup(&gpu->arena, bytes);
     for (size_t i = 0; fits && i < job->use_count; i++)
-        fits = !use_has_bytes(&job->uses[i]) || gpu_reserve_spare(gpu, job->uses[i].data);
+        fits = !use_has_bytes(&job->uses[i]) || take_free_room(gpu, job->uses[i].data);
     return fits ? ATTEMPT_DONE
                 : FAIL(ATTEMPT_FAILED, "GPU %d has no room for %zu bytes; cuda.memory allows %zu",
                        gpu_memory(gpu) - 1, bytes, gpu->worker.view.memory_bytes);
 }
 
-static void keep(struct gpu *gpu, struct gpu_replica *own)
+static void begin_reservation(struct gpu *gpu, const struct job *job)
 {
-    own->reservation = gpu->reservation;
-    if (list_is_linked(&own->age)) {
-        list_remove(&own->age);
-        list_append(&gpu->ages, &own->age);
+    gpu->reservation++;
+    for (size_t i = 0; i < job->use_count; i++) {
+        if (!use_has_bytes(&job->uses[i]))
+            continue;
+        struct gpu_replica *own = gpu_replica(gpu, job->uses[i].data);
+        own->reservation = gpu->reservation;
+        gpu_spare(gpu, own);
     }
 }
 
 bool gpu_reserve_now(struct gpu *gpu, struct data *data)
 {
     gpu->reservation++;
-    return gpu_reserve_spare(gpu, data) || evict_for(gpu, data) == ATTEMPT_DONE;
+    if (arena_footprint(data->bytes) > gpu->worker.view.memory_bytes)
+        return take_free_room(gpu, data);
+    return make_room(gpu, NULL, data) == ATTEMPT_DONE;
+}
+
+bool gpu_reserve_ahead(struct gpu *gpu, const struct use *use)
+{
+    if (take_free_room(gpu, use->data))
+        return true;
+    gpu->reservation++;
+    replenish(gpu, NULL, 0, lead_for(gpu, use->data));
+    return take_victims_room(gpu, use->data, use->job->view.order);
 }
 
 enum attempt gpu_reserve(struct gpu *gpu, const struct job *job)
 {
-    gpu->reservation++;
-    for (size_t i = 0; i < job->use_count; i++)
-        if (use_has_bytes(&job->uses[i]))
-            keep(gpu, gpu_replica(gpu, job->uses[i].data));
+    begin_reservation(gpu, job);
+    if (job->kind == JOB_TASK)
+        gpu->now = job->view.order;
     enum attempt attempt = ATTEMPT_DONE;
     for (size_t i = 0; i < job->use_count && attempt == ATTEMPT_DONE; i++)
-        if (use_has_bytes(&job->uses[i]) && !gpu_reserve_spare(gpu, job->uses[i].data))
-            attempt = evict_for(gpu, job->uses[i].data);
-    return attempt == ATTEMPT_FAILED ? start_afresh(gpu, job) : attempt;
+        if (use_has_bytes(&job->uses[i]))
+            attempt = make_room(gpu, job, job->uses[i].data);
+    if (attempt == ATTEMPT_FAILED)
+        attempt = start_afresh(gpu, job);
+    if (attempt == ATTEMPT_DONE)
+        gpu_note_use(gpu, job);
+    return attempt;
 }

@@ -8,6 +8,8 @@
 
 enum { STREAM_IN, STREAM_OUT, FIRST_COMPUTE_STREAM, MAX_STREAMS = FIRST_COMPUTE_STREAM + 32 };
 
+#define NEVER UINT64_MAX
+
 /* A kernel or a copy in flight. Serials rise across all streams, from 1. */
 struct operation {
     struct list link; /* In its stream, or among the spare ones. */
@@ -72,8 +74,11 @@ struct gpu {
     double anchor_time;
 
     struct arena arena;
-    struct list ages; /* The replicas in the arena, least recently used first. */
-    uint64_t reservation;
+    struct list ages;    /* The replicas in the arena but the victims. */
+    struct list victims; /* Those to evict next, in that order. */
+    size_t victim_bytes;
+    uint32_t reservation;
+    uint64_t now; /* The order of the last task that it made room for. */
 
     struct fifo accesses;
     struct fifo late_copies; /* Out to pageable memory, once their source has been written. */
@@ -118,16 +123,33 @@ void gpu_memory_open(struct gpu *gpu);
 enum attempt gpu_reserve(struct gpu *gpu, const struct job *job);
 /* Gives one data a buffer if that waits for nothing. */
 bool gpu_reserve_now(struct gpu *gpu, struct data *data);
-/* Gives one data a buffer if that evicts nothing. */
-bool gpu_reserve_spare(struct gpu *gpu, struct data *data);
+/* The same for a task that is lined up, if it also evicts nothing that is wanted sooner. */
+bool gpu_reserve_ahead(struct gpu *gpu, const struct use *use);
 /* Frees the data's buffer, unless it is busy. */
 void gpu_discard(struct gpu *gpu, struct data *data);
+
+/* gpu_forecast.c */
+/* The task is lined up, or parked. */
+void gpu_expect(struct gpu *gpu, const struct job *job);
+/* The job has its buffers. */
+void gpu_note_use(struct gpu *gpu, const struct job *job);
+/* Sets `due` for each replica in `ages`: to NEVER if no job wants it. `job`, if any, is about to be
+ * launched. */
+void gpu_forecast(struct gpu *gpu, const struct job *job);
+
+/* gpu_victims.c */
+/* Chooses victims anew, sparing the current reservation: `needed` bytes at any cost, and up to
+ * `wanted` from what is not in use or about to be. */
+void gpu_choose_victims(struct gpu *gpu, const struct job *job, size_t needed, size_t wanted);
+/* Makes a replica the most recently used, and no victim. */
+void gpu_spare(struct gpu *gpu, struct gpu_replica *own);
 
 /* gpu_copy.c */
 /* Whether the stream's order is now all that the use must wait for. If not, parks any `waiter`. */
 bool gpu_fetch(struct gpu *gpu, const struct use *use, struct job *waiter);
-/* After access_begin_copy. */
-void gpu_copy_out(struct gpu *gpu, struct data *data);
+/* Starts a copy to the host if this GPU has the only one, and nothing is in the way. False if the
+ * host has no room. */
+bool gpu_write_back(struct gpu *gpu, struct data *data);
 bool gpu_issue_posted_copies(struct gpu *gpu);
 void gpu_complete_copy(struct gpu *gpu, const struct operation *operation, bool failed);
 

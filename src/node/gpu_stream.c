@@ -80,7 +80,7 @@ void operation_touch(const struct operation *operation, struct gpu_replica *repl
 {
     if (mode & COVEY_MODE_WRITE) {
         replica->written = operation->serial;
-        replica->write_stream = operation->stream;
+        replica->write_stream = (uint8_t)operation->stream;
         replica->read_streams = 0;
     } else {
         replica->read = operation->serial;

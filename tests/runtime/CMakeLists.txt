@@ -37,6 +37,16 @@ foreach(level funneled serialized)
   covey_test(runtime.migration.3.${level} RANKS 3 COMMAND test-runtime-migration ${level})
 endforeach()
 
+covey_test_program(test-runtime-eviction test_eviction.c)
+target_link_libraries(test-runtime-eviction PRIVATE runtime_harness)
+covey_test(runtime.eviction RANKS 1 COMMAND test-runtime-eviction)
+
+covey_test_program(test-runtime-gemm-traffic test_gemm_traffic.c
+  ${PROJECT_SOURCE_DIR}/apps/gemm/order.c)
+target_include_directories(test-runtime-gemm-traffic PRIVATE ${PROJECT_SOURCE_DIR}/apps)
+target_link_libraries(test-runtime-gemm-traffic PRIVATE runtime_harness m)
+covey_test(runtime.gemm_traffic RANKS 1 COMMAND test-runtime-gemm-traffic)
+
 covey_test_program(test-runtime-unclosed test_unclosed.c)
 covey_test(runtime.unclosed RANKS 2 COMMAND test-runtime-unclosed)
 

@@ -1,0 +1,122 @@
+/* Foresees when a GPU will next want each of its replicas, as a place in the submission order.
+ *
+ * The jobs that wait in a data's queue can be read there, with all their other uses. A job whose
+ * uses are all granted is in no queue, so it is noted before: when the job ahead of it is launched,
+ * or when it is lined up. Failing both, a replica is due as far ahead as its last use lies back. */
+#include "node/gpu_state.h"
+
+/* How many waiting jobs are read: in the queue of each replica, and for each replica in the queues
+ * of the next tasks' data. The second kind holds the future of a chain of tasks. */
+enum { QUEUE_DEPTH = 16, CHAIN_DEPTH = 4 };
+
+static const struct use *use_of(const struct chain *link)
+{
+    return CONTAINER(link, struct use, link);
+}
+
+static bool may_come_here(const struct gpu *gpu, const struct job *job)
+{
+    if (job->kind == JOB_TASK)
+        return job->memories & memory_bit(gpu_memory(gpu));
+    return job->kind == JOB_ACCESS && job->memory == gpu_memory(gpu);
+}
+
+void gpu_expect(struct gpu *gpu, const struct job *job)
+{
+    for (size_t i = 0; i < job->use_count; i++) {
+        struct gpu_replica *own = gpu_replica(gpu, job->uses[i].data);
+        if (!own->is_expected || job->view.order < own->order)
+            own->order = job->view.order;
+        own->is_expected = true;
+        if (own->is_victim)
+            gpu_spare(gpu, own);
+    }
+}
+
+/* The order of the job that gets the data when its present user lets go, or 0. */
+static uint64_t successor(const struct gpu *gpu, struct data *data)
+{
+    spin_lock(&data->lock);
+    const struct use *next = data->queue.first ? use_of(data->queue.first) : NULL;
+    bool is_known = next && data->readers <= 1 && (next->mode & COVEY_MODE_READ) &&
+                    may_come_here(gpu, next->job);
+    uint64_t order = is_known ? next->job->view.order : 0;
+    spin_unlock(&data->lock);
+    return order;
+}
+
+void gpu_note_use(struct gpu *gpu, const struct job *job)
+{
+    for (size_t i = 0; i < job->use_count; i++) {
+        if (!use_has_bytes(&job->uses[i]))
+            continue;
+        struct gpu_replica *own = gpu_replica(gpu, job->uses[i].data);
+        uint64_t next = successor(gpu, own->data);
+        own->is_expected = next > 0;
+        own->order = next ? next : job->view.order;
+    }
+}
+
+static void note_reads(const struct gpu *gpu, const struct job *job)
+{
+    for (size_t i = 0; i < job->use_count; i++) {
+        struct gpu_replica *own = gpu_replica(gpu, job->uses[i].data);
+        if ((job->uses[i].mode & COVEY_MODE_READ) && job->view.order < own->due)
+            own->due = job->view.order;
+    }
+}
+
+/* A job in the queue cannot start while the lock is held, which keeps all its data alive. */
+static void read_queue(const struct gpu *gpu, struct data *data, size_t depth)
+{
+    spin_lock(&data->lock);
+    for (struct chain *link = data->queue.first; link && depth > 0; link = link->next, depth--)
+        if (may_come_here(gpu, use_of(link)->job))
+            note_reads(gpu, use_of(link)->job);
+    spin_unlock(&data->lock);
+}
+
+static void read_queues(const struct gpu *gpu, const struct job *job, size_t depth)
+{
+    for (size_t i = 0; i < job->use_count; i++)
+        if (job->uses[i].mode)
+            read_queue(gpu, job->uses[i].data, QUEUE_DEPTH + depth);
+}
+
+static bool is_wanted(const struct gpu *gpu, struct data *data)
+{
+    spin_lock(&data->lock);
+    bool wanted =
+        (data->valid & memory_bit(gpu_memory(gpu))) && (data->readers || data->has_writer);
+    spin_unlock(&data->lock);
+    return wanted;
+}
+
+/* A place that has been passed belongs to a job that is held up, or that ran elsewhere. The further
+ * back it lies, the less it promises. */
+static uint64_t ahead_of(uint64_t now, uint64_t order)
+{
+    return order > now ? order : 2 * now - order + 1;
+}
+
+void gpu_forecast(struct gpu *gpu, const struct job *job)
+{
+    size_t count = 0;
+    LIST_EACH (link, &gpu->ages) {
+        struct gpu_replica *own = CONTAINER(link, struct gpu_replica, age);
+        own->due = own->is_expected ? own->order : NEVER;
+        count++;
+    }
+    LIST_EACH (link, &gpu->ages)
+        read_queue(gpu, CONTAINER(link, struct gpu_replica, age)->data, QUEUE_DEPTH);
+    size_t depth = CHAIN_DEPTH * count / ((size_t)gpu->ahead_count + 1);
+    if (job)
+        read_queues(gpu, job, depth);
+    for (struct chain *link = gpu->ahead; link; link = link->next)
+        read_queues(gpu, job_of_link(link), depth);
+    LIST_EACH (link, &gpu->ages) {
+        struct gpu_replica *own = CONTAINER(link, struct gpu_replica, age);
+        uint64_t order = own->due == NEVER ? own->order : own->due;
+        own->due = is_wanted(gpu, own->data) ? ahead_of(gpu->now, order) : NEVER;
+    }
+}
