@@ -5,9 +5,9 @@
  * or when it is lined up. Failing both, a replica is due as far ahead as its last use lies back. */
 #include "node/gpu_state.h"
 
-/* How many waiting jobs are read: in the queue of each replica, and for each replica in the queues
- * of the next tasks' data. The second kind holds the future of a chain of tasks. */
-enum { QUEUE_DEPTH = 16, CHAIN_DEPTH = 4 };
+/* How many uses of waiting jobs are read for each replica: from its own queue, and from the queues
+ * of the next tasks' data, which hold the future of a chain of tasks. */
+enum { QUEUE_BUDGET = 48, CHAIN_BUDGET = 16 };
 
 static const struct use *use_of(const struct chain *link)
 {
@@ -57,30 +57,37 @@ void gpu_note_use(struct gpu *gpu, const struct job *job)
     }
 }
 
-static void note_reads(const struct gpu *gpu, const struct job *job)
+static void note_reads(const struct gpu *gpu, const struct use *uses, size_t count, uint64_t order)
 {
-    for (size_t i = 0; i < job->use_count; i++) {
-        struct gpu_replica *own = gpu_replica(gpu, job->uses[i].data);
-        if ((job->uses[i].mode & COVEY_MODE_READ) && job->view.order < own->due)
-            own->due = job->view.order;
+    for (size_t i = 0; i < count; i++) {
+        struct gpu_replica *own = gpu_replica(gpu, uses[i].data);
+        if ((uses[i].mode & COVEY_MODE_READ) && order < own->due)
+            own->due = order;
     }
 }
 
-/* A job in the queue cannot start while the lock is held, which keeps all its data alive. */
-static void read_queue(const struct gpu *gpu, struct data *data, size_t depth)
+/* Returns what is left of the budget. A job in the queue cannot start while the lock is held, which
+ * keeps all its data alive. */
+static size_t read_queue(const struct gpu *gpu, struct data *data, size_t budget)
 {
     spin_lock(&data->lock);
-    for (struct chain *link = data->queue.first; link && depth > 0; link = link->next, depth--)
-        if (may_come_here(gpu, use_of(link)->job))
-            note_reads(gpu, use_of(link)->job);
+    for (struct chain *link = data->queue.first; link && budget > 0; link = link->next) {
+        const struct job *job = use_of(link)->job;
+        bool is_whole = job->use_count <= budget;
+        size_t count = is_whole ? job->use_count : 1;
+        if (may_come_here(gpu, job))
+            note_reads(gpu, is_whole ? job->uses : use_of(link), count, job->view.order);
+        budget -= count;
+    }
     spin_unlock(&data->lock);
+    return budget;
 }
 
-static void read_queues(const struct gpu *gpu, const struct job *job, size_t depth)
+static void read_queues(const struct gpu *gpu, const struct job *job, size_t budget)
 {
-    for (size_t i = 0; i < job->use_count; i++)
+    for (size_t i = 0; i < job->use_count && budget > 0; i++)
         if (job->uses[i].mode)
-            read_queue(gpu, job->uses[i].data, QUEUE_DEPTH + depth);
+            budget = read_queue(gpu, job->uses[i].data, budget);
 }
 
 static bool is_wanted(const struct gpu *gpu, struct data *data)
@@ -108,12 +115,12 @@ void gpu_forecast(struct gpu *gpu, const struct job *job)
         count++;
     }
     LIST_EACH (link, &gpu->ages)
-        read_queue(gpu, CONTAINER(link, struct gpu_replica, age)->data, QUEUE_DEPTH);
-    size_t depth = CHAIN_DEPTH * count / ((size_t)gpu->ahead_count + 1);
+        read_queue(gpu, CONTAINER(link, struct gpu_replica, age)->data, QUEUE_BUDGET);
+    size_t budget = QUEUE_BUDGET + CHAIN_BUDGET * count / ((size_t)gpu->ahead_count + 1);
     if (job)
-        read_queues(gpu, job, depth);
+        read_queues(gpu, job, budget);
     for (struct chain *link = gpu->ahead; link; link = link->next)
-        read_queues(gpu, job_of_link(link), depth);
+        read_queues(gpu, job_of_link(link), budget);
     LIST_EACH (link, &gpu->ages) {
         struct gpu_replica *own = CONTAINER(link, struct gpu_replica, age);
         uint64_t order = own->due == NEVER ? own->order : own->due;

@@ -93,13 +93,22 @@ static enum eviction evict(struct gpu *gpu, struct gpu_replica *own)
     return !is_held && gpu_write_back(gpu, data) ? LEAVING : STAYING;
 }
 
+/* Of the pool as it is, since others on the device may keep it far below its limit. */
 static size_t lead_for(const struct gpu *gpu, const struct data *data)
 {
-    size_t limit = gpu->worker.view.memory_bytes;
-    size_t lead = data->bytes < limit / LARGEST_LEAD_DIVISOR / LEAD_BUFFERS
-                      ? LEAD_BUFFERS * data->bytes
-                      : limit / LARGEST_LEAD_DIVISOR;
-    return lead > limit / LEAD_DIVISOR ? lead : limit / LEAD_DIVISOR;
+    size_t least = gpu->arena.bytes / LEAD_DIVISOR;
+    size_t most = gpu->arena.bytes / LARGEST_LEAD_DIVISOR;
+    size_t lead = data->bytes < most / LEAD_BUFFERS ? LEAD_BUFFERS * data->bytes : most;
+    return lead > least ? lead : least;
+}
+
+static size_t lacking_bytes(const struct gpu *gpu, const struct job *job)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < job->use_count; i++)
+        if (job->uses[i].mode && !gpu_replica(gpu, job->uses[i].data)->replica.ptr)
+            bytes += job->uses[i].data->bytes;
+    return bytes;
 }
 
 /* Choosing looks at every replica, so it waits until half of the victims have gone. */
@@ -107,7 +116,7 @@ static void replenish(struct gpu *gpu, const struct job *job, size_t needed, siz
 {
     if (gpu->victim_bytes > lead / 2 && gpu->victim_bytes >= needed)
         return;
-    gpu_choose_victims(gpu, job, needed, lead);
+    gpu_choose_victims(gpu, job, job ? lacking_bytes(gpu, job) : needed, lead);
     LIST_EACH (link, &gpu->victims)
         gpu_write_back(gpu, CONTAINER(link, struct gpu_replica, age)->data);
 }
@@ -148,7 +157,7 @@ static enum attempt make_room(struct gpu *gpu, const struct job *job, struct dat
     }
 }
 
-/* The job's own buffers, or the program's holds, have cut the pool into pieces that are too small.
+/* The job's own buffers, or those that are held, have cut the pool into pieces that are too small.
  * Empties it and takes one slab for the job, even past the limit: waiting for a hold could hang. */
 static enum attempt start_afresh(struct gpu *gpu, const struct job *job)
 {

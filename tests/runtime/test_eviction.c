@@ -140,6 +140,23 @@ TEST(a_task_as_large_as_the_pool_runs_among_small_values)
         assert_int_equal(value_of(results[i]), i);
 }
 
+TEST(tasks_of_many_handles_share_what_they_have_in_common)
+{
+    enum { WIDTH = POOL * 3 / 4, SHIFT = POOL / 8, ALL = WIDTH + (ROUNDS - 1) * SHIFT };
+    covey_handle *x[ALL];
+    covey_use uses[ALL];
+    start_paused("");
+    create(x, ALL);
+    for (int i = 0; i < ALL; i++)
+        uses[i] = (covey_use){x[i], COVEY_MODE_UPDATE};
+    for (int first = 0; first + WIDTH <= ALL; first += SHIFT)
+        SUBMIT(increment, .uses = &uses[first], .use_count = WIDTH, ON_GPU);
+    finish();
+    assert_int_equal(copies_in(), ALL);
+    for (int last = WIDTH - 1; last < ALL; last += SHIFT)
+        assert_int_equal(value_of(x[last]), 1);
+}
+
 TEST(handles_that_fit_only_one_by_one_keep_their_task_off_the_gpu)
 {
     enum { LARGE = (POOL / 2 + 1) * ROWS };
@@ -160,6 +177,37 @@ TEST(handles_that_fit_only_one_by_one_keep_their_task_off_the_gpu)
                  "GPU, and cuda.memory allows 131072");
 }
 
+static void leave_free_on_the_device(size_t bytes)
+{
+    void *spared;
+    void *ptr;
+    assert_ok(covey_allocate(runtime, COVEY_GPU(0), bytes, &spared));
+    for (size_t size = (size_t)1 << 30; size >= BYTES; size /= 2)
+        while (covey_allocate(runtime, COVEY_GPU(0), size, &ptr) == COVEY_OK)
+            continue;
+    assert_ok(covey_free(runtime, spared));
+}
+
+TEST(a_pool_makes_do_with_what_others_leave_of_the_device)
+{
+    covey_handle *x[CYCLE];
+    start_with_gpus(1, "");
+    leave_free_on_the_device((size_t)POOL * BYTES);
+    create(x, CYCLE);
+    test_devices_pause(true);
+    for (int i = 0; i < ROUNDS * CYCLE; i++)
+        SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x[i % CYCLE])), ON_GPU);
+    test_devices_pause(false);
+    WAIT();
+    assert_in_range(copies_in(), CYCLE, MOST_IN_CYCLES);
+    covey_handle *large = HANDLE(.name = "large", .rows = (size_t)(POOL + 1) * ROWS);
+    SUBMIT(increment, COVEY_USES(COVEY_UPDATE(large)), ON_GPU);
+    assert_fails(covey_wait(runtime, COVEY_WAIT_DEFAULT), COVEY_ERROR_MEMORY,
+                 "handle \"large\" failed on rank 0: GPU 0 has no room for 132096 bytes");
+    for (int i = 0; i < CYCLE; i++)
+        assert_int_equal(value_of(x[i]), ROUNDS);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -169,7 +217,9 @@ int main(int argc, char **argv)
         CASE(a_full_pool_writes_back_and_copies_ahead_behind_a_running_kernel),
         CASE(an_outdated_copy_leaves_first_and_for_nothing),
         CASE(a_task_as_large_as_the_pool_runs_among_small_values),
+        CASE(tasks_of_many_handles_share_what_they_have_in_common),
         CASE(handles_that_fit_only_one_by_one_keep_their_task_off_the_gpu),
+        CASE(a_pool_makes_do_with_what_others_leave_of_the_device),
     };
     return RUN_TESTS(tests);
 }
