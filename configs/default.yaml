@@ -14,9 +14,24 @@ cuda:
   prefetch: 8         # further ready tasks whose inputs are copied ahead
 
 node:
-  policy: auto        # or steal, or earliest
+  policy: auto        # or eager, priority, steal, dmda, dmdap, dmdas, affinity
   window: 8192        # pending tasks and transfers before the submitter has to work
   reproducible: false # true makes every run round alike, at some cost in speed
+
+policy:               # docs/policies.md; auto is what node.policy has
+  window: auto        # or age, or priority
+  mapper: auto        # or none, finish, affinity
+  queue: auto         # or age, priority, resident
+  implementation: auto # or fastest, or first
+  cpu_tasks: auto     # the bound on the CPUs' queue, for each worker; or none
+  gpu_tasks: auto     # the bound on each GPU's queue; or none
+  queue_time: 0s      # the bound on each queue in predicted time; 0s is none
+  search: 16          # tasks that a resident queue compares
+  transfer_weight: 1  # how many times copies count in a task's expected end
+  caution: 1          # the margin by which a slow worker must beat a fast one
+  kernels: ["*gemm*"] # what affinity sends to GPUs
+  spill: true         # and to the CPUs while the GPUs' queues are full
+  library: ""         # a shared object with a policy of your own
 
 models:
   dir: ""             # empty is covey/models in $XDG_CACHE_HOME or ~/.cache

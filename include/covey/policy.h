@@ -1,5 +1,5 @@
 /* Node policies: which of a rank's workers runs each ready task, and in what order. The
- * built-in ones are written against this header; a program cannot install its own. */
+ * built-in ones are written against this header. docs/policies.md shows how to install one. */
 #ifndef COVEY_POLICY_H
 #define COVEY_POLICY_H
 
@@ -21,10 +21,11 @@ typedef struct covey_job {
 
 #define COVEY_NO_WORKER (-1)
 
-/* Apart from open and close, callbacks come from many threads at once and must not block. */
+/* Apart from open and close, callbacks come from many threads at once and must not block. They may
+ * call only this header's functions. The table is not copied: it must last until close. */
 typedef struct covey_policy {
     size_t size;
-    const char *name;
+    const char *name; /* For node.policy, in lower case. */
     covey_status (*open)(covey_scheduler *scheduler, void **state);
     void (*close)(void *state);
     /* Keeps a job, which `worker` made ready (COVEY_NO_WORKER if none did). Returns a worker, to
@@ -37,7 +38,15 @@ typedef struct covey_policy {
     /* Optional: gives up a job that it keeps, best the one that it would run last, or returns NULL.
      * The job goes to another rank or is pushed again. Without this, ranks ask for work in vain. */
     covey_job *(*surrender)(void *state);
+    /* Optional: its own settings, each as "custom.key=default", and then NULL. One whose default is
+     * a number takes only numbers. */
+    const char *const *settings;
+    void *context;
 } covey_policy;
+
+/* Once in a shared object, at file scope: offers a covey_policy to the setting policy.library. */
+#define COVEY_EXPORT_POLICY(policy)                                                                \
+    COVEY_API const covey_policy *const covey_exported_policy = &(policy)
 
 COVEY_API int covey_scheduler_worker_count(const covey_scheduler *scheduler);
 COVEY_API const covey_worker *covey_scheduler_worker(const covey_scheduler *scheduler, int worker);
@@ -45,8 +54,20 @@ COVEY_API const covey_worker *covey_scheduler_worker(const covey_scheduler *sche
 /* Pushes again a job that the policy held back, and wakes a worker for it. */
 COVEY_API void covey_scheduler_push(covey_scheduler *scheduler, covey_job *job);
 
-/* Seconds on a monotonic clock. */
-COVEY_API double covey_scheduler_now(const covey_scheduler *scheduler);
+/* Wakes a worker, or else another with the same memory, for a job that has been moved to it. */
+COVEY_API void covey_scheduler_wake(covey_scheduler *scheduler, int worker);
+
+/* The policy's `context`. */
+COVEY_API void *covey_scheduler_context(const covey_scheduler *scheduler);
+
+/* Any setting, by its "section.key", as text that lives until close; NULL if there is none. */
+COVEY_API const char *covey_scheduler_setting(const covey_scheduler *scheduler, const char *name);
+
+/* The same as a number: seconds for a time, bytes for a size, 0 or 1 for a boolean. NaN for `auto`
+ * and for anything else that is no number. */
+COVEY_API double covey_scheduler_number(const covey_scheduler *scheduler, const char *name);
+
+COVEY_API const char *covey_job_kernel_name(const covey_job *job);
 
 COVEY_API bool covey_job_can_run(const covey_job *job, int worker);
 

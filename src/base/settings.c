@@ -1,9 +1,11 @@
 /* Resolving a rank's settings: defaults, then the file, the environment and the program. */
 #include "base/settings.h"
+#include "base/settings_custom.h"
 #include "base/settings_file.h"
 #include "base/settings_table.h"
 #include "base/status.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +22,15 @@ static covey_status apply_defaults(struct settings *settings)
     return status;
 }
 
+covey_status settings_assign(struct settings *settings, const char *name, const char *text,
+                             const char *origin)
+{
+    if (custom_is_name(name))
+        return custom_assign(settings, name, text, origin);
+    const struct setting *row = setting_find(name);
+    return row ? setting_assign(settings, row, text, origin) : COVEY_ERROR_SETTING;
+}
+
 /* Whether a name that follows the prefix begins with a section's name and an underscore. */
 static bool names_section(const char *name)
 {
@@ -29,7 +40,23 @@ static bool names_section(const char *name)
         return false;
     for (size_t i = 0; i < length; i++)
         section[i] = ascii_lower(name[i]);
-    return setting_section(section, length) != NULL;
+    return setting_section(section, length) || strcmp(section, CUSTOM_SECTION) == 0;
+}
+
+/* The name that a variable would have as a custom setting. */
+static void name_of_variable(const char *variable, char name[SETTING_NAME_CAPACITY])
+{
+    snprintf(name, SETTING_NAME_CAPACITY, "%s", variable + strlen(VARIABLE_PREFIX));
+    for (char *letter = name; *letter; letter++)
+        *letter = ascii_lower(*letter);
+    name[strcspn(name, "_")] = '.';
+}
+
+static covey_status assign_variable(struct settings *settings, const char *name, const char *text,
+                                    const char *variable)
+{
+    covey_status status = settings_assign(settings, name, text, variable);
+    return status ? FAIL(status, "environment variable %s: %s", variable, covey_error()) : COVEY_OK;
 }
 
 /* `assignment` is "NAME=value". */
@@ -42,14 +69,17 @@ static covey_status apply_variable(struct settings *settings, const char *assign
         return COVEY_OK;
     char given[SETTING_NAME_CAPACITY];
     snprintf(given, sizeof given, "%.*s", (int)(equals - assignment), assignment);
+    char name[SETTING_NAME_CAPACITY];
+    name_of_variable(given, name);
+    if (custom_is_name(name))
+        return assign_variable(settings, name, equals + 1, given);
     const struct setting *row = setting_nearest(given + prefix);
     char variable[SETTING_NAME_CAPACITY];
     setting_variable(row, variable);
     if (strcmp(given, variable) != 0)
         return FAIL(COVEY_ERROR_SETTING, "unknown environment variable %s; did you mean %s?", given,
                     variable);
-    covey_status status = setting_assign(settings, row, equals + 1, variable);
-    return status ? FAIL(status, "environment variable %s: %s", variable, covey_error()) : COVEY_OK;
+    return assign_variable(settings, row->name, equals + 1, variable);
 }
 
 static covey_status assign_override(struct settings *settings, const char *override)
@@ -63,10 +93,7 @@ static covey_status assign_override(struct settings *settings, const char *overr
         end--;
     char name[SETTING_NAME_CAPACITY];
     snprintf(name, sizeof name, "%.*s", (int)(end - start), start);
-    const struct setting *row = setting_find(name);
-    if (!row)
-        return COVEY_ERROR_SETTING;
-    return setting_assign(settings, row, equals + 1 + strspn(equals + 1, " "), "program");
+    return settings_assign(settings, name, equals + 1 + strspn(equals + 1, " "), "program");
 }
 
 static covey_status apply_override(struct settings *settings, const char *override)
@@ -101,22 +128,57 @@ void settings_free(struct settings *settings)
         free(settings->values[i].origin);
     }
     free(settings->values);
+    custom_free(settings);
     *settings = (struct settings){0};
+}
+
+const struct setting_value *settings_value(const struct settings *settings, const char *name)
+{
+    if (custom_is_name(name))
+        return custom_value(settings, name);
+    const struct setting *row = setting_find(name);
+    return row ? &settings->values[row - setting_table] : NULL;
 }
 
 covey_status settings_text(const struct settings *settings, const char *name, const char **text)
 {
-    const struct setting *row = setting_find(name);
-    if (!row)
+    const struct setting_value *value = settings_value(settings, name);
+    if (!value)
         return COVEY_ERROR_SETTING;
-    *text = settings->values[row - setting_table].text;
+    *text = value->text;
     return COVEY_OK;
+}
+
+double settings_number(const struct settings *settings, const char *name)
+{
+    const struct setting_value *value = settings_value(settings, name);
+    if (!value || custom_is_name(name))
+        return value ? setting_parse_number(value->text) : NAN;
+    const struct setting *row = setting_find(name);
+    const void *field = (const char *)settings + row->offset;
+    switch (row->type) {
+    case SETTING_BOOLEAN:
+        return *(const bool *)field;
+    case SETTING_INTEGER:
+    case SETTING_SIZE:
+        return *(const int64_t *)field == SETTING_AUTO ? NAN : (double)*(const int64_t *)field;
+    case SETTING_AMOUNT: {
+        const struct amount *amount = field;
+        return amount->fraction > 0 ? NAN : (double)amount->bytes;
+    }
+    case SETTING_DURATION:
+        return (double)*(const int64_t *)field / 1e9;
+    case SETTING_NUMBER:
+        return *(const double *)field;
+    default:
+        return NAN;
+    }
 }
 
 covey_status settings_refuse_name(const struct settings *settings, const char *name, int rank,
                                   const char *choices)
 {
-    const struct setting_value *value = &settings->values[setting_find(name) - setting_table];
+    const struct setting_value *value = settings_value(settings, name);
     return FAIL(COVEY_ERROR_SETTING, "%s must be one of %s, not \"%.64s\" (from %s, on rank %d)",
                 name, choices, value->text, value->origin, rank);
 }

@@ -18,6 +18,14 @@ struct setting_value {
     char *origin; /* "default", "FILE:LINE", a variable's name, or "program". */
 };
 
+/* A setting of the section "custom", which a policy declares and the table does not. */
+struct custom_setting {
+    struct custom_setting *next;
+    struct setting_value value;
+    bool is_declared;
+    char name[];
+};
+
 struct settings {
     struct {
         int64_t workers; /* Or SETTING_AUTO. */
@@ -35,6 +43,21 @@ struct settings {
         int64_t window;
         bool reproducible;
     } node;
+    struct {
+        const char *window;
+        const char *mapper;
+        const char *queue;
+        const char *implementation;
+        int64_t cpu_tasks; /* Like `gpu_tasks`: 0 for no bound, or SETTING_AUTO. */
+        int64_t gpu_tasks;
+        int64_t queue_time; /* Nanoseconds. */
+        int64_t search;
+        double transfer_weight;
+        double caution;
+        const char *kernels; /* Separated by commas. */
+        bool spill;
+        const char *library;
+    } policy;
     struct {
         const char *dir; /* Empty for the user's cache folder. */
         bool load;
@@ -55,6 +78,7 @@ struct settings {
         const char *file; /* Empty when tracing is off. */
     } trace;
     struct setting_value *values; /* Each setting's text and origin, in the table's order. */
+    struct custom_setting *custom;
 };
 
 struct settings_sources {
@@ -77,8 +101,23 @@ covey_status settings_resolve(const struct settings_sources *sources, struct set
 /* Accepts a zeroed struct. */
 void settings_free(struct settings *settings);
 
+/* Checks a value and, unless `settings` is NULL, stores it. The caller adds the place to errors. */
+covey_status settings_assign(struct settings *settings, const char *name, const char *text,
+                             const char *origin);
+
 /* The value of "section.key" as text that `settings` owns. */
 covey_status settings_text(const struct settings *settings, const char *name, const char **text);
+
+/* NULL if there is no such setting. */
+const struct setting_value *settings_value(const struct settings *settings, const char *name);
+
+/* In seconds for a time. NaN if there is no such setting, or its value is no number. */
+double settings_number(const struct settings *settings, const char *name);
+
+/* `declarations` are a covey_policy's `settings`. Adds their defaults, and refuses any custom
+ * setting that is not among them or that is not the number that it should be. */
+covey_status settings_declare_custom(struct settings *settings, const char *policy,
+                                     const char *const *declarations);
 
 /* For a setting that names something which the table cannot know of, and that does not exist. */
 covey_status settings_refuse_name(const struct settings *settings, const char *name, int rank,

@@ -1,5 +1,6 @@
 /* What a config file means: its version, its sections, and those for some hosts or ranks only. */
 #include "base/settings_file.h"
+#include "base/settings_custom.h"
 #include "base/settings_table.h"
 #include "base/settings_yaml.h"
 
@@ -34,24 +35,45 @@ static covey_status read_each(const struct reader *reader, const struct document
     return status;
 }
 
+static covey_status assign(const struct reader *reader, const struct document_entry *entry,
+                           const char *name, const char *text)
+{
+    char origin[ORIGIN_CAPACITY];
+    snprintf(origin, sizeof origin, "%s:%zu", reader->document->name, entry->line);
+    covey_status status = settings_assign(reader->settings, name, text, origin);
+    return status ? FAIL(status, "%s: %s", origin, covey_error()) : COVEY_OK;
+}
+
+static covey_status assign_list(const struct reader *reader, const struct document_entry *entry,
+                                const char *name)
+{
+    char *text = document_join(reader->document, entry);
+    if (!text)
+        return DOCUMENT_FAIL(reader->document, entry->line,
+                             "%s must be a value or a flat list of values", name);
+    covey_status status = assign(reader, entry, name, text);
+    free(text);
+    return status;
+}
+
 static covey_status read_setting(const struct reader *reader, const struct document_entry *entry)
 {
     char name[SETTING_NAME_CAPACITY];
     snprintf(name, sizeof name, "%s.%s", reader->section, entry->key);
+    if (custom_is_name(name))
+        return assign_list(reader, entry, name);
     const struct setting *row = setting_find(name);
     if (!row)
         return DOCUMENT_FAIL(reader->document, entry->line, "%s", covey_error());
+    if (row->type == SETTING_LIST)
+        return assign_list(reader, entry, name);
     const char *text = document_text(entry);
-    if (!text) {
-        char range[SETTING_RANGE_CAPACITY];
-        setting_range(row, range);
-        return DOCUMENT_FAIL(reader->document, entry->line, "%s must be a single value: %s", name,
-                             range);
-    }
-    char origin[ORIGIN_CAPACITY];
-    snprintf(origin, sizeof origin, "%s:%zu", reader->document->name, entry->line);
-    covey_status status = setting_assign(reader->settings, row, text, origin);
-    return status ? FAIL(status, "%s: %s", origin, covey_error()) : COVEY_OK;
+    if (text)
+        return assign(reader, entry, name, text);
+    char range[SETTING_RANGE_CAPACITY];
+    setting_range(row, range);
+    return DOCUMENT_FAIL(reader->document, entry->line, "%s must be a single value: %s", name,
+                         range);
 }
 
 /* The keys of the top level that are not sections. */
@@ -67,7 +89,7 @@ static bool is_top_key(const char *key)
 
 static void keep_nearer(const char *key, const char *candidate, char nearest[SETTING_NAME_CAPACITY])
 {
-    if (!*nearest || setting_distance(key, candidate) < setting_distance(key, nearest))
+    if (setting_distance(key, candidate) < setting_distance(key, nearest))
         snprintf(nearest, SETTING_NAME_CAPACITY, "%s", candidate);
 }
 
@@ -76,7 +98,7 @@ static covey_status unknown_section(const struct reader *reader, const struct do
     if (is_top_key(entry->key))
         return DOCUMENT_FAIL(reader->document, entry->line, "%s belongs at the top level",
                              entry->key);
-    char nearest[SETTING_NAME_CAPACITY] = "";
+    char nearest[SETTING_NAME_CAPACITY] = CUSTOM_SECTION;
     for (size_t i = 0; i < sizeof top_keys / sizeof *top_keys; i++)
         keep_nearer(entry->key, top_keys[i], nearest);
     for (const struct setting *row = setting_table; row < setting_table + setting_count; row++) {
@@ -97,7 +119,7 @@ static covey_status unknown_section(const struct reader *reader, const struct do
 
 static covey_status read_section(const struct reader *reader, const struct document_entry *entry)
 {
-    if (!setting_section(entry->key, strlen(entry->key)))
+    if (!setting_section(entry->key, strlen(entry->key)) && strcmp(entry->key, CUSTOM_SECTION) != 0)
         return unknown_section(reader, entry);
     struct reader inner = *reader;
     inner.section = entry->key;

@@ -21,6 +21,9 @@
 #define AMOUNT(path, low, high) FIELD(path, SETTING_AMOUNT, struct amount), RANGE(low, high)
 #define DURATION(path, low, high) FIELD(path, SETTING_DURATION, int64_t), RANGE(low, high)
 #define NAME(path) FIELD(path, SETTING_NAME, const char *)
+#define NUMBER(path, low, high) FIELD(path, SETTING_NUMBER, double), RANGE(low, high)
+#define CHOICE(path, words) FIELD(path, SETTING_CHOICE, const char *), .choices = (words)
+#define LIST(path) FIELD(path, SETTING_LIST, const char *)
 #define PATH(path) FIELD(path, SETTING_PATH, const char *)
 
 const struct setting setting_table[] = {
@@ -42,13 +45,44 @@ const struct setting setting_table[] = {
      .help = "Further ready tasks whose inputs are copied to the GPU ahead. 0 turns it off."},
 
     {NAME(node.policy), .default_text = "auto",
-     .help = "Which worker runs each ready task: `steal`, `earliest`, or `auto` to let Covey "
-             "pick."},
+     .help = "Which worker runs each ready task: `eager`, `priority`, `steal`, `dmda`, `dmdap`, "
+             "`dmdas`, `affinity`, one of the program's, or `auto` to let Covey pick."},
     {INTEGER(node.window, 1, GIB), .default_text = "8192",
      .help = "Pending tasks and transfers before the submitter has to work."},
     {BOOLEAN(node.reproducible), .default_text = "false",
      .help = "Whether every run rounds alike: commutative updates and reductions keep submission "
              "order, and a kernel's implementation does not depend on timings."},
+
+    {CHOICE(policy.window, "auto, age, priority"), .default_text = "auto",
+     .help = "The order of the ready tasks that no queue has taken yet. Here and below, `auto` is "
+             "what `node.policy` has."},
+    {CHOICE(policy.mapper, "auto, none, finish, affinity"), .default_text = "auto",
+     .help = "Which memory's queue a task goes to. With `none`, workers take from the window."},
+    {CHOICE(policy.queue, "auto, age, priority, resident"), .default_text = "auto",
+     .help = "The order within each memory's queue."},
+    {CHOICE(policy.implementation, "auto, fastest, first"), .default_text = "auto",
+     .help = "Which of a kernel's implementations for the worker runs."},
+    {INTEGER(policy.cpu_tasks, 0, MIB), .takes_auto = true, .takes_none = true,
+     .default_text = "auto", .help = "The bound on the CPUs' queue, in tasks for each worker."},
+    {INTEGER(policy.gpu_tasks, 0, MIB), .takes_auto = true, .takes_none = true,
+     .default_text = "auto", .help = "The bound on each GPU's queue, in tasks."},
+    {DURATION(policy.queue_time, 0, 1000 * SECOND), .default_text = "0s",
+     .help = "The bound on each queue, in predicted time for each worker. `0s` is no bound."},
+    {INTEGER(policy.search, 1, 256), .default_text = "16",
+     .help = "How many tasks a `resident` queue compares, and how often it may pass over its "
+             "first."},
+    {NUMBER(policy.transfer_weight, 0, 1000000), .default_text = "1",
+     .help = "How many times a task's copies count in its expected end."},
+    {NUMBER(policy.caution, 0, 1000000), .default_text = "1",
+     .help =
+         "The margin by which a slow worker must beat a fast one for the `finish` mapper. At 1, "
+         "a far slower worker must end the task in half the time."},
+    {LIST(policy.kernels), .default_text = "*gemm*",
+     .help = "Shell patterns for the kernels that the `affinity` mapper sends to GPUs."},
+    {BOOLEAN(policy.spill), .default_text = "true",
+     .help = "Whether those kernels go to the CPUs while the GPUs' queues are full."},
+    {PATH(policy.library), .default_text = "",
+     .help = "A shared object with a policy, which `node.policy: auto` then picks."},
 
     {PATH(models.dir), .default_text = "",
      .help = "Where performance models are saved. Empty is `covey/models` in `$XDG_CACHE_HOME`, "

@@ -12,7 +12,10 @@ enum setting_type {
     SETTING_SIZE,     /* Bytes, with an optional unit. */
     SETTING_AMOUNT,   /* A size or a percentage. */
     SETTING_DURATION, /* Nanoseconds, written with a unit. */
+    SETTING_NUMBER,   /* A double, which may have a fraction. */
     SETTING_NAME,
+    SETTING_CHOICE,
+    SETTING_LIST, /* Of words. */
     SETTING_PATH
 };
 
@@ -24,6 +27,7 @@ struct setting {
     bool takes_none; /* An integer that may be "none", for 0. */
     int64_t least;
     int64_t most;
+    const char *choices; /* Separated by ", ". */
     const char *default_text;
     const char *help;
 };
@@ -52,6 +56,9 @@ void setting_range(const struct setting *row, char range[SETTING_RANGE_CAPACITY]
 /* Checks a value and, unless `settings` is NULL, stores it. The caller adds the place to errors. */
 covey_status setting_assign(struct settings *settings, const struct setting *row, const char *text,
                             const char *origin);
+
+/* A decimal number with an optional minus sign, or NaN. */
+double setting_parse_number(const char *text);
 
 /* tolower and toupper follow the program's locale, where 'I' and 'i' need not be a pair. */
 static inline char ascii_lower(char letter)

@@ -3,6 +3,7 @@
 #include "base/status.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -135,6 +136,32 @@ static bool parse_amount(const struct setting *row, const char *text, struct amo
     return amount->fraction > 0 && amount->fraction <= 1;
 }
 
+double setting_parse_number(const char *text)
+{
+    bool is_negative = *text == '-';
+    struct number number;
+    if (!parse_number(text + is_negative, &number) || *number.unit)
+        return NAN;
+    return (is_negative ? -1 : 1) * (double)number.numerator / (double)number.denominator;
+}
+
+static bool parse_bounded(const struct setting *row, const char *text, double *value)
+{
+    *value = setting_parse_number(text);
+    return *value >= (double)row->least && *value <= (double)row->most;
+}
+
+static bool is_choice(const struct setting *row, const char *text)
+{
+    for (const char *choice = row->choices; *choice; choice += strspn(choice, ", ")) {
+        size_t length = strcspn(choice, ",");
+        if (length == strlen(text) && strncmp(choice, text, length) == 0)
+            return true;
+        choice += length;
+    }
+    return false;
+}
+
 /* A text field is left pointing at `text`. */
 static bool parse(const struct setting *row, const char *text, void *field)
 {
@@ -151,6 +178,12 @@ static bool parse(const struct setting *row, const char *text, void *field)
     case SETTING_NAME:
         *(const char **)field = text;
         return *text && !strpbrk(text, BLANKS);
+    case SETTING_NUMBER:
+        return parse_bounded(row, text, field);
+    case SETTING_CHOICE:
+        *(const char **)field = text;
+        return is_choice(row, text);
+    case SETTING_LIST:
     case SETTING_PATH:
         *(const char **)field = text;
         return true;
@@ -191,6 +224,16 @@ void setting_range(const struct setting *row, char range[SETTING_RANGE_CAPACITY]
     case SETTING_NAME:
         snprintf(range, SETTING_RANGE_CAPACITY, "a name");
         break;
+    case SETTING_NUMBER:
+        snprintf(range, SETTING_RANGE_CAPACITY, "a number from %" PRId64 " to %" PRId64, row->least,
+                 row->most);
+        break;
+    case SETTING_CHOICE:
+        snprintf(range, SETTING_RANGE_CAPACITY, "one of %s", row->choices);
+        break;
+    case SETTING_LIST:
+        snprintf(range, SETTING_RANGE_CAPACITY, "a list of words");
+        break;
     case SETTING_PATH:
         snprintf(range, SETTING_RANGE_CAPACITY, "a path");
         break;
@@ -204,6 +247,22 @@ static covey_status refuse(const struct setting *row, const char *text)
     bool has_units = row->type == SETTING_SIZE || row->type == SETTING_AMOUNT;
     return FAIL(COVEY_ERROR_SETTING, "%s must be %s, not \"%.64s\"%s", row->name, range, text,
                 has_units ? " (sizes are written 4096, 64KiB, 1.5GiB or 2GB)" : "");
+}
+
+/* Leaves one comma between items, and no blanks around them. */
+static void tidy_list(char *text)
+{
+    char *end = text;
+    for (const char *item = text; *(item += strspn(item, "," BLANKS));) {
+        size_t length = strcspn(item, ",");
+        while (strchr(BLANKS, item[length - 1]))
+            length--;
+        if (end > text)
+            *end++ = ',';
+        end = (char *)memmove(end, item, length) + length;
+        item += length;
+    }
+    *end = '\0';
 }
 
 /* A copy of the text in the spelling that covey_setting returns, or NULL without memory. */
@@ -223,7 +282,9 @@ static char *tidy_copy(const struct setting *row, const char *text)
         free(copy);
         return strdup(truth ? "true" : "false");
     }
-    if (row->type == SETTING_INTEGER || row->type == SETTING_NAME)
+    if (row->type == SETTING_LIST)
+        tidy_list(copy);
+    if (row->type == SETTING_INTEGER || row->type == SETTING_NAME || row->type == SETTING_CHOICE)
         for (size_t i = 0; i < length; i++)
             copy[i] = ascii_lower(copy[i]);
     return copy;

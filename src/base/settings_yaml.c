@@ -1,6 +1,8 @@
 /* Loading a YAML file within fixed limits, and errors that name its lines. */
 #include "base/settings_yaml.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static covey_status start_parser(yaml_parser_t *parser, const char *text, size_t size)
@@ -172,6 +174,32 @@ const char *document_text(const struct document_entry *entry)
             if (strcmp(text, nulls[i]) == 0)
                 return "";
     return text;
+}
+
+char *document_join(const struct document *document, const struct document_entry *entry)
+{
+    const char *single = document_text(entry);
+    if (single || entry->value->type != YAML_SEQUENCE_NODE)
+        return single ? strdup(single) : NULL;
+    char *joined = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&joined, &size);
+    if (!out)
+        return NULL;
+    bool is_whole = true;
+    const yaml_node_item_t *first = entry->value->data.sequence.items.start;
+    const yaml_node_item_t *end = entry->value->data.sequence.items.top;
+    for (const yaml_node_item_t *item = first; item < end && is_whole; item++) {
+        const char *text =
+            scalar_text(yaml_document_get_node((yaml_document_t *)&document->tree, *item));
+        /* Aliases can make a list far longer than its file. */
+        is_whole = text && fprintf(out, "%s%s", item > first ? "," : "", text) >= 0 &&
+                   ftell(out) <= DOCUMENT_MAX_BYTES;
+    }
+    if (fclose(out) == 0 && is_whole)
+        return joined;
+    free(joined);
+    return NULL;
 }
 
 struct document_entry document_child(const struct document *document,

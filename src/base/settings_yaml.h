@@ -43,6 +43,9 @@ struct document_entry document_root(const struct document *document);
 /* The value's text, which is empty for a null; NULL for a mapping, a list or text with a zero. */
 const char *document_text(const struct document_entry *entry);
 
+/* Like document_text, but a list of texts gives them with commas between. The caller frees it. */
+char *document_join(const struct document *document, const struct document_entry *entry);
+
 /* Checks that the value is a mapping with distinct keys, or a null, and counts the keys. */
 covey_status document_mapping(const struct document *document, const struct document_entry *entry,
                               size_t *count);

@@ -1,8 +1,8 @@
 /* The node's side of the policy interface. */
 #include "node/scheduler.h"
-#include "base/clock.h"
 #include "node/access.h"
 #include "node/gpu.h"
+#include "node/kernel.h"
 #include "node/model.h"
 
 covey_status scheduler_open(covey_scheduler *scheduler, struct node *node)
@@ -120,10 +120,31 @@ void covey_scheduler_push(covey_scheduler *scheduler, covey_job *job)
     hand_over((struct job *)job, own_worker(scheduler->node));
 }
 
-double covey_scheduler_now(const covey_scheduler *scheduler)
+void covey_scheduler_wake(covey_scheduler *scheduler, int worker)
 {
-    (void)scheduler;
-    return clock_now();
+    if (covey_scheduler_worker(scheduler, worker))
+        worker_wake_near(scheduler->node->workers[worker]);
+}
+
+void *covey_scheduler_context(const covey_scheduler *scheduler)
+{
+    return scheduler->node->config.policy->context;
+}
+
+const char *covey_scheduler_setting(const covey_scheduler *scheduler, const char *name)
+{
+    const struct setting_value *value = settings_value(scheduler->node->config.settings, name);
+    return value ? value->text : NULL;
+}
+
+double covey_scheduler_number(const covey_scheduler *scheduler, const char *name)
+{
+    return settings_number(scheduler->node->config.settings, name);
+}
+
+const char *covey_job_kernel_name(const covey_job *job)
+{
+    return job_of(job)->kernel->name;
 }
 
 static const covey_worker *worker_of(const covey_job *job, int worker)

@@ -5,8 +5,13 @@
 #include <covey/balancer.h>
 #include <covey/policy.h>
 
+extern const covey_policy policy_eager;
+extern const covey_policy policy_priority;
 extern const covey_policy policy_steal;
-extern const covey_policy policy_earliest;
+extern const covey_policy policy_dmda;
+extern const covey_policy policy_dmdap;
+extern const covey_policy policy_dmdas;
+extern const covey_policy policy_affinity;
 
 /* A smaller lead, as a share of the horizon, would be gone before a task could move. */
 #define LEAST_LEAD 0.25

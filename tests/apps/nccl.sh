@@ -21,7 +21,7 @@ mpiexec=launch
 for ranks in 2 4; do
     verified "$ranks" covey-gemm --n 2048 --tile 512 --cold --set cluster.transport=nccl
     expect_that bytes_nccl "x > 0"
-    succeeds "$ranks" ../tests/bin/test-random-graph nccl earliest multiple $((6 * ranks)) 2
+    succeeds "$ranks" ../tests/bin/test-random-graph nccl dmdap multiple $((6 * ranks)) 2
     cat "$out"
 done
 

@@ -13,6 +13,12 @@ bool covey_job_can_run(const covey_job *job, int worker)
     return worker == ABLE_WORKER;
 }
 
+double covey_job_transfer_seconds(const covey_job *job, int worker)
+{
+    (void)worker;
+    return job->note;
+}
+
 /* A job's order is its index. */
 static covey_job *best_queued(void)
 {

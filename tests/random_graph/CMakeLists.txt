@@ -8,28 +8,38 @@ else()
   target_sources(test-random-graph PRIVATE backend_no_cuda.c)
 endif()
 
+# Each run is POLICY.RANKS.THREADS. Without devices the staged policies differ little.
+set(runs_none steal.1.multiple steal.2.multiple steal.2.single steal.4.multiple steal.4.single
+  steal.8.multiple eager.2.single priority.4.multiple dmdas.1.multiple affinity.2.multiple)
+set(runs_cuda steal.1.multiple steal.2.single steal.4.multiple eager.2.multiple priority.1.multiple
+  dmda.2.multiple dmdap.1.multiple dmdap.4.single dmdas.4.multiple affinity.2.single)
+set(runs_test steal.1.multiple steal.2.single steal.4.multiple steal.8.single eager.2.multiple
+  priority.4.single dmda.2.single dmdap.1.multiple dmdap.4.single dmdap.8.multiple dmdas.2.multiple
+  affinity.1.multiple affinity.4.multiple)
+
 set(seed 0)
 foreach(devices none test cuda)
   set(labels)
   if(devices STREQUAL cuda)
     set(labels LABELS gpu)
   endif()
-  foreach(policy steal earliest)
-    foreach(job 1.multiple 2.multiple 2.single 4.multiple 4.single)
-      string(REPLACE "." ";" parts ${job})
-      list(POP_FRONT parts ranks threads)
-      if(devices STREQUAL cuda AND ranks GREATER 1)
-        set(seeds 2) # Ranks that share a GPU take turns on it, which is slow.
-      else()
-        set(seeds 12)
-      endif()
-      covey_test(random_graph.${devices}.${policy}.${job} RANKS ${ranks} ${labels}
-        COMMAND test-random-graph ${devices} ${policy} ${threads} ${seed} ${seeds})
-      math(EXPR seed "${seed} + 100")
-    endforeach()
+  foreach(run IN LISTS runs_${devices})
+    string(REPLACE "." ";" parts ${run})
+    list(POP_FRONT parts policy ranks threads)
+    if(devices STREQUAL cuda AND ranks GREATER 1)
+      set(seeds 2) # Ranks that share a GPU take turns on it, which is slow.
+    elseif(ranks GREATER 4)
+      set(seeds 8)
+    else()
+      set(seeds 12)
+    endif()
+    covey_test(random_graph.${devices}.${run} RANKS ${ranks} ${labels}
+      COMMAND test-random-graph ${devices} ${policy} ${threads} ${seed} ${seeds})
+    math(EXPR seed "${seed} + 100")
   endforeach()
 endforeach()
 
-covey_test(random_graph.none.steal.8.multiple RANKS 8 COMMAND test-random-graph none steal multiple 5000 8)
-covey_test(random_graph.test.earliest.8.multiple RANKS 8 COMMAND test-random-graph test earliest multiple 5100 8)
-covey_test(random_graph.test.steal.8.single RANKS 8 COMMAND test-random-graph test steal single 5200 8)
+# The tightest bounds, under which most tasks wait in the window.
+covey_test(random_graph.test.bounded.2.multiple RANKS 2 COMMAND test-random-graph test dmdas multiple 5000 12)
+set_property(TEST random_graph.test.bounded.2.multiple APPEND PROPERTY ENVIRONMENT
+  COVEY_POLICY_CPU_TASKS=1 COVEY_POLICY_GPU_TASKS=1)

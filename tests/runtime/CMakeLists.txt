@@ -21,7 +21,7 @@ foreach(part IN LISTS plain_parts)
 endforeach()
 
 foreach(part IN LISTS policy_parts)
-  foreach(policy steal earliest)
+  foreach(policy steal dmdap)
     covey_test(runtime.${part}.${policy} RANKS 1 COMMAND test-runtime-${part} node.policy=${policy})
   endforeach()
 endforeach()

@@ -98,7 +98,7 @@ static uint64_t count_away(void)
 TEST(each_balancer_spreads_one_ranks_work)
 {
     static int64_t memory[HANDLES * ROWS];
-    const char *settings[] = {"", "cluster.balancer=diffuse", "node.policy=earliest"};
+    const char *settings[] = {"", "cluster.balancer=diffuse", "node.policy=dmdap"};
     for (size_t i = 0; i < COUNT(settings); i++) {
         start(settings[i]);
         memset(memory, 0, sizeof memory);

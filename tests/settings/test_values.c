@@ -122,7 +122,7 @@ static void amounts(void **state)
 static void names_are_lowered_and_paths_kept(void **state)
 {
     (void)state;
-    assert_string_equal(with("node.policy=EARLIEST")->node.policy, "earliest");
+    assert_string_equal(with("node.policy=DMDAS")->node.policy, "dmdas");
     assert_string_equal(with("trace.file=My Runs/n=2.JSON")->trace.file, "My Runs/n=2.JSON");
     refused("node.policy=", "node.policy must be a name");
 }
