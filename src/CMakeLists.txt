@@ -3,7 +3,12 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c node/*.c cluster/*.c cluster/migration/*.c
   policies/*.c)
 if(COVEY_HAS_CUDA)
-  list(APPEND sources cuda/driver.c)
+  list(APPEND sources cuda/call.c cuda/driver.c)
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+    list(APPEND sources cuda/function.c)
+  else()
+    list(APPEND sources cuda/function_absent.c)
+  endif()
 else()
   list(APPEND sources cuda/absent.c)
 endif()

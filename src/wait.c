@@ -2,6 +2,7 @@
 #include "cluster/migration/migration.h"
 #include "cluster/wave.h"
 #include "runtime.h"
+#include "save_models.h"
 
 static void record_lack_of_memory(struct node *node)
 {
@@ -134,6 +135,7 @@ covey_status covey_close(covey_runtime *runtime)
     node_stop(&runtime->node);
     if (!ballot.failure.status)
         ballot.failure = failure_take(&runtime->node.failures);
+    save_models(&runtime->node, runtime->comm);
     covey_status trace_status = trace_file_write(runtime);
     runtime_free(runtime);
     status = ballot_status(&ballot);

@@ -9,7 +9,8 @@ set(COVEY_TEST_ENVIRONMENT OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFI
   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo)
 # No test depends on an earlier run, or leaves anything in the user's cache.
-list(APPEND COVEY_TEST_ENVIRONMENT COVEY_MODELS_LOAD=false COVEY_MODELS_SAVE=false)
+list(APPEND COVEY_TEST_ENVIRONMENT COVEY_MODELS_LOAD=false COVEY_MODELS_SAVE=false
+  XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)
 
 # covey_test_program(NAME SOURCES...): a cmocka program that can reach the library's inner parts.
 function(covey_test_program name)

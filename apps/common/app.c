@@ -61,6 +61,8 @@ outcome app_parse(struct app *app, const struct flag *flags, int argc, char **ar
         result = answer(app, tables);
     if (!result && app->trace)
         result = add_trace(app, app->trace);
+    if (!result && app->cold)
+        result = text_list_append(&app->settings, "models.load=false");
     if (!result && job_rank() == 0 && !app->json)
         progress_open();
     return job_agree(result);

@@ -1,4 +1,4 @@
-/* Kernels: named functions that tasks run, with an implementation for each kind of worker. */
+/* Kernels: named functions that tasks run, with implementations for each kind of worker. */
 #ifndef COVEY_KERNEL_H
 #define COVEY_KERNEL_H
 
@@ -19,6 +19,33 @@ typedef struct covey_call {
  * its GPU current: it launches on call->stream and returns without waiting. */
 typedef int covey_function(const covey_call *call);
 
+/* How a CUDA function is launched. A zero among the y and z counts means 1. */
+typedef struct covey_geometry {
+    size_t grid[3];      /* Blocks. Default: along x, a thread for each element of the first use. */
+    size_t block[3];     /* Threads. Default: 256 along x. */
+    size_t shared_bytes; /* Of dynamic shared memory, for each block. */
+    size_t reserved[5];
+} covey_geometry;
+
+/* One way to run a kernel. It has exactly one of `cpu`, `cuda` and `file`. */
+typedef struct covey_implementation {
+    size_t size;
+    const char *name; /* In saved models; at most 31 bytes. Default: its number within its kind. */
+    covey_function *cpu;
+    covey_function *cuda;
+    /* A PTX, cubin or fatbin file, and a __global__ function in it. Only a rank with a GPU reads
+     * it. The function takes a pointer or a covey_data for each of the task's uses, and then the
+     * task's arguments: whole, or as a parameter for each member of their struct. */
+    const char *file;
+    const char *function;
+    covey_geometry geometry;
+    /* Optional: changes `geometry`, its defaults filled in, for one task; grid[0] = 0 launches
+     * nothing. It runs on the host, and returns as a covey_function does. */
+    int (*configure)(const covey_call *call, covey_geometry *geometry);
+} covey_implementation;
+
+#define COVEY_MAX_IMPLEMENTATIONS 16 /* For each kind of worker. */
+
 typedef struct covey_kernel_spec {
     size_t size;
     const char *name; /* Required, unique in the runtime, and the same on every rank. */
@@ -29,11 +56,26 @@ typedef struct covey_kernel_spec {
     double (*work)(const covey_call *call);
     void *context;
     bool movable; /* It touches only its handles and its arguments, so any rank may run it. */
+    /* Further ones, which count after `cpu` and `cuda`. Covey learns which of a kind is fastest for
+     * each shape of data; with node.reproducible it runs only the first. */
+    const covey_implementation *const *implementations;
+    size_t implementation_count;
+    /* Optional, and called as `work` is. Tasks of equal shapes and different categories are timed
+     * apart, and so may get different workers and implementations. */
+    uint64_t (*category)(const covey_call *call);
 } covey_kernel_spec;
 
 #define COVEY_KERNEL(...) ((covey_kernel_spec){.size = sizeof(covey_kernel_spec), __VA_ARGS__})
 
-/* Local, from any thread. The kernel lives until close. */
+/* COVEY_KERNEL(.name = "k", .cpu = f, COVEY_IMPLEMENTATIONS(&COVEY_IMPLEMENTATION(.cpu = g))) */
+#define COVEY_IMPLEMENTATION(...)                                                                  \
+    ((covey_implementation){.size = sizeof(covey_implementation), __VA_ARGS__})
+#define COVEY_IMPLEMENTATIONS(...)                                                                 \
+    .implementations = (const covey_implementation *const[]){__VA_ARGS__},                         \
+    .implementation_count = sizeof((const covey_implementation *const[]){__VA_ARGS__}) /           \
+                            sizeof(covey_implementation *)
+
+/* Local, from any thread. Reads the kernel's files and saved models. It lives until close. */
 COVEY_API covey_status covey_kernel_create(covey_runtime *runtime, const covey_kernel_spec *spec,
                                            covey_kernel **kernel);
 

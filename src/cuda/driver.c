@@ -1,42 +1,29 @@
 /* The device interface on the CUDA runtime. */
 #include "cuda/driver.h"
-#include "base/status.h"
+#include "cuda/call.h"
+#include "cuda/function.h"
 
-#include <cuda_runtime_api.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-
-static _Thread_local int entered = -1;
-
-static covey_status check(cudaError_t error, const char *what)
-{
-    if (error == cudaSuccess)
-        return COVEY_OK;
-    /* The runtime remembers the error, and would blame the next kernel for it. */
-    cudaGetLastError();
-    return FAIL(error == cudaErrorMemoryAllocation ? COVEY_ERROR_MEMORY : COVEY_ERROR_DEVICE,
-                "%s: %s", what, cudaGetErrorString(error));
-}
 
 static covey_status identify(int ordinal, struct device_identity *identity)
 {
     struct cudaDeviceProp properties;
     covey_status status =
-        check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
+        cuda_check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
     if (status)
         return status;
     *identity = (struct device_identity){.bytes = properties.totalGlobalMem};
     memcpy(identity->uuid, properties.uuid.bytes, sizeof identity->uuid);
     snprintf(identity->name, sizeof identity->name, "%.63s", properties.name);
-    return check(cudaDeviceGetPCIBusId(identity->bus_id, sizeof identity->bus_id, ordinal),
-                 "cudaDeviceGetPCIBusId");
+    return cuda_check(cudaDeviceGetPCIBusId(identity->bus_id, sizeof identity->bus_id, ordinal),
+                      "cudaDeviceGetPCIBusId");
 }
 
 static int list(struct device_identity identities[MAX_DEVICES])
 {
     int count = 0;
-    if (check(cudaGetDeviceCount(&count), "cudaGetDeviceCount"))
+    if (cuda_check(cudaGetDeviceCount(&count), "cudaGetDeviceCount"))
         return 0;
     count = count < MAX_DEVICES ? count : MAX_DEVICES;
     for (int i = 0; i < count; i++)
@@ -47,107 +34,94 @@ static int list(struct device_identity identities[MAX_DEVICES])
 
 static covey_status enter(int ordinal, const int *peers, int peer_count)
 {
-    covey_status status = check(cudaSetDevice(ordinal), "cudaSetDevice");
-    entered = ordinal;
+    covey_status status = cuda_enter(ordinal);
     /* Where direct access is refused, or already on, copies between the two GPUs still work. */
     for (int i = 0; i < peer_count && !status; i++)
         if (peers[i] != ordinal)
-            check(cudaDeviceEnablePeerAccess(peers[i], 0), "cudaDeviceEnablePeerAccess");
+            cuda_check(cudaDeviceEnablePeerAccess(peers[i], 0), "cudaDeviceEnablePeerAccess");
     return status;
 }
 
-struct errand {
-    enum { ALLOCATE, FREE, PIN, UNPIN } kind;
-    int ordinal;
+struct block {
     void *ptr;
     size_t bytes;
-    cudaError_t error;
 };
 
-static void *run_errand(void *argument)
+static covey_status allocate_here(void *argument)
 {
-    struct errand *errand = argument;
-    errand->error = cudaSetDevice(errand->ordinal);
-    if (errand->error)
-        return NULL;
-    if (errand->kind == ALLOCATE)
-        errand->error = cudaMalloc(&errand->ptr, errand->bytes);
-    else if (errand->kind == FREE)
-        errand->error = cudaFree(errand->ptr);
-    else if (errand->kind == PIN)
-        errand->error = cudaHostRegister(errand->ptr, errand->bytes, cudaHostRegisterPortable);
-    else
-        errand->error = cudaHostUnregister(errand->ptr);
-    return NULL;
-}
-
-/* The program's threads must keep their current device. Setting it back would not do: on a thread
- * that never chose one, that starts a context on device 0, which may be another rank's. */
-static covey_status send_errand(struct errand *errand, const char *what)
-{
-    pthread_t thread;
-    if (entered == errand->ordinal)
-        run_errand(errand);
-    else if (pthread_create(&thread, NULL, run_errand, errand) || pthread_join(thread, NULL))
-        return FAIL(COVEY_ERROR_SYSTEM, "cannot start a thread for %s", what);
-    return check(errand->error, what);
+    struct block *block = argument;
+    return cuda_check(cudaMalloc(&block->ptr, block->bytes), "cudaMalloc");
 }
 
 static covey_status allocate(int ordinal, size_t bytes, void **ptr)
 {
-    struct errand errand = {.kind = ALLOCATE, .ordinal = ordinal, .bytes = bytes};
-    covey_status status = send_errand(&errand, "cudaMalloc");
-    *ptr = errand.ptr;
+    struct block block = {.bytes = bytes};
+    covey_status status = cuda_call_on(ordinal, allocate_here, &block);
+    *ptr = block.ptr;
     return status;
+}
+
+static covey_status release_here(void *ptr)
+{
+    return cuda_check(cudaFree(ptr), "cudaFree");
 }
 
 static void release(int ordinal, void *ptr)
 {
-    send_errand(&(struct errand){.kind = FREE, .ordinal = ordinal, .ptr = ptr}, "cudaFree");
+    cuda_call_on(ordinal, release_here, ptr);
+}
+
+static covey_status pin_here(void *argument)
+{
+    const struct block *block = argument;
+    return cuda_check(cudaHostRegister(block->ptr, block->bytes, cudaHostRegisterPortable),
+                      "cudaHostRegister");
 }
 
 static covey_status pin(int ordinal, void *ptr, size_t bytes)
 {
-    return send_errand(
-        &(struct errand){.kind = PIN, .ordinal = ordinal, .ptr = ptr, .bytes = bytes},
-        "cudaHostRegister");
+    return cuda_call_on(ordinal, pin_here, &(struct block){ptr, bytes});
+}
+
+static covey_status unpin_here(void *ptr)
+{
+    return cuda_check(cudaHostUnregister(ptr), "cudaHostUnregister");
 }
 
 static void unpin(int ordinal, void *ptr)
 {
-    send_errand(&(struct errand){.kind = UNPIN, .ordinal = ordinal, .ptr = ptr},
-                "cudaHostUnregister");
+    cuda_call_on(ordinal, unpin_here, ptr);
 }
 
 static bool is_pinned(const void *ptr)
 {
     struct cudaPointerAttributes attributes;
-    return !check(cudaPointerGetAttributes(&attributes, ptr), "cudaPointerGetAttributes") &&
+    return !cuda_check(cudaPointerGetAttributes(&attributes, ptr), "cudaPointerGetAttributes") &&
            attributes.type != cudaMemoryTypeUnregistered;
 }
 
 static covey_status stream_create(void **stream)
 {
     /* Non-blocking, so that the program's work on the default stream does not serialise ours. */
-    return check(cudaStreamCreateWithFlags((cudaStream_t *)stream, cudaStreamNonBlocking),
-                 "cudaStreamCreateWithFlags");
+    return cuda_check(cudaStreamCreateWithFlags((cudaStream_t *)stream, cudaStreamNonBlocking),
+                      "cudaStreamCreateWithFlags");
 }
 
 static void stream_destroy(void *stream)
 {
-    check(cudaStreamDestroy(stream), "cudaStreamDestroy");
+    cuda_check(cudaStreamDestroy(stream), "cudaStreamDestroy");
 }
 
 static covey_status mark_create(bool timed, void **mark)
 {
-    return check(cudaEventCreateWithFlags((cudaEvent_t *)mark,
-                                          timed ? cudaEventDefault : cudaEventDisableTiming),
-                 "cudaEventCreateWithFlags");
+    return cuda_check(cudaEventCreateWithFlags((cudaEvent_t *)mark,
+                                               timed ? cudaEventDefault : cudaEventDisableTiming),
+                      "cudaEventCreateWithFlags");
 }
 
 static void mark_destroy(void *mark)
 {
-    check(cudaEventDestroy(mark), "cudaEventDestroy");
+    cuda_check(cudaEventDestroy(mark), "cudaEventDestroy");
 }
 
 static covey_status copy(void *stream, const struct device_copy *block)
@@ -155,32 +129,33 @@ static covey_status copy(void *stream, const struct device_copy *block)
     /* The pitch that cudaDevAttrMaxPitch gives on every GPU that CUDA 12 serves. */
     const size_t largest_pitch = INT32_MAX;
     if (block->height > 1 && block->to_pitch <= largest_pitch && block->from_pitch <= largest_pitch)
-        return check(cudaMemcpy2DAsync(block->to, block->to_pitch, block->from, block->from_pitch,
-                                       block->width, block->height, cudaMemcpyDefault, stream),
-                     "cudaMemcpy2DAsync");
+        return cuda_check(cudaMemcpy2DAsync(block->to, block->to_pitch, block->from,
+                                            block->from_pitch, block->width, block->height,
+                                            cudaMemcpyDefault, stream),
+                          "cudaMemcpy2DAsync");
     covey_status status = COVEY_OK;
     for (size_t i = 0; i < block->height && !status; i++)
-        status = check(cudaMemcpyAsync((char *)block->to + i * block->to_pitch,
-                                       (const char *)block->from + i * block->from_pitch,
-                                       block->width, cudaMemcpyDefault, stream),
-                       "cudaMemcpyAsync");
+        status = cuda_check(cudaMemcpyAsync((char *)block->to + i * block->to_pitch,
+                                            (const char *)block->from + i * block->from_pitch,
+                                            block->width, cudaMemcpyDefault, stream),
+                            "cudaMemcpyAsync");
     return status;
 }
 
 static covey_status launch(covey_function *function, const covey_call *call, int *result)
 {
     *result = function(call);
-    return check(cudaGetLastError(), "the launch failed");
+    return cuda_check(cudaGetLastError(), "the launch failed");
 }
 
 static covey_status record(void *stream, void *mark)
 {
-    return check(cudaEventRecord(mark, stream), "cudaEventRecord");
+    return cuda_check(cudaEventRecord(mark, stream), "cudaEventRecord");
 }
 
 static covey_status follow(void *stream, void *mark)
 {
-    return check(cudaStreamWaitEvent(stream, mark, 0), "cudaStreamWaitEvent");
+    return cuda_check(cudaStreamWaitEvent(stream, mark, 0), "cudaStreamWaitEvent");
 }
 
 static enum mark_state poll_mark(void *mark)
@@ -188,13 +163,13 @@ static enum mark_state poll_mark(void *mark)
     cudaError_t error = cudaEventQuery(mark);
     if (error == cudaErrorNotReady)
         return MARK_PENDING;
-    return check(error, "the GPU stopped") ? MARK_FAILED : MARK_REACHED;
+    return cuda_check(error, "the GPU stopped") ? MARK_FAILED : MARK_REACHED;
 }
 
 static double elapsed(void *from, void *to)
 {
     float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, from, to), "cudaEventElapsedTime");
+    cuda_check(cudaEventElapsedTime(&milliseconds, from, to), "cudaEventElapsedTime");
     return 1e-3 * milliseconds;
 }
 
@@ -205,6 +180,8 @@ const struct device_driver cuda_driver = {
     .free = release,
     .pin = pin,
     .unpin = unpin,
+    .load = cuda_function_load,
+    .unload = cuda_function_unload,
     .is_pinned = is_pinned,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
@@ -212,6 +189,7 @@ const struct device_driver cuda_driver = {
     .mark_destroy = mark_destroy,
     .copy = copy,
     .launch = launch,
+    .launch_loaded = cuda_function_launch,
     .mark = record,
     .follow = follow,
     .poll = poll_mark,

@@ -2,15 +2,14 @@
 #include "node/cpu.h"
 #include "base/clock.h"
 #include "node/access.h"
+#include "node/model_choice.h"
 #include "node/task.h"
-
-/* In seconds, for a task that was too short to be sampled. */
-static const double SURPRISINGLY_LONG = 1e-4;
 
 struct cpu {
     struct worker worker;
     struct resources resources;
     struct track track;
+    long tick; /* When it last began a movable task. */
 };
 
 covey_status cpu_create(struct node *node, int index, struct worker **result)
@@ -37,12 +36,29 @@ static void expect_end(struct worker *worker, double time)
     atomic_store_explicit(&worker->busy_until, time, memory_order_relaxed);
 }
 
-static void record_time(struct job *job, double predicted, double seconds)
+/* A movable kernel that was short may turn long, and other ranks must soon hear of that. */
+static bool is_due_for_sample(struct cpu *cpu, const struct job *job)
 {
-    model_record(job->model, COVEY_KIND_CPU, job->work, seconds);
-    if (job->may_move || job->is_guest)
-        load_note_prediction(job->node, predicted,
-                             model_predict(job->model, COVEY_KIND_CPU, job->work));
+    if (!job->may_move && !job->is_guest)
+        return false;
+    long earlier = cpu->tick;
+    cpu->tick = clock_tick();
+    return cpu->tick != earlier;
+}
+
+static int call_timed(struct cpu *cpu, struct job *job, int implementation, const covey_call *call)
+{
+    double predicted = model_predict(job->model, COVEY_KIND_CPU, job->work);
+    double start = clock_now();
+    expect_end(&cpu->worker, start + (predicted > 0 ? predicted : 0));
+    int result = job->kernel->cpu[implementation](call);
+    expect_end(&cpu->worker, 0);
+    double end = clock_now();
+    if (result == 0)
+        load_record_time(job, COVEY_KIND_CPU, implementation, end - start);
+    if (job->node->config.is_traced)
+        track_add(&cpu->track, job->kernel->name, start, end);
+    return result;
 }
 
 static void call_kernel(struct cpu *cpu, struct job *job)
@@ -51,21 +67,12 @@ static void call_kernel(struct cpu *cpu, struct job *job)
     struct invocation invocation = {.resources = &cpu->resources};
     if (!task_prepare_call(job, worker, &invocation))
         return;
-    bool is_traced = worker->node->config.is_traced;
-    bool is_sample = is_traced || model_wants_sample(job->model, COVEY_KIND_CPU, job->work,
-                                                     counter_read(&worker->tasks));
-    /* A movable kernel that was short may turn long, and other ranks must soon hear of that. */
-    bool is_timed = is_sample || job->may_move || job->is_guest;
-    double start = is_timed ? clock_now() : 0;
-    double predicted = is_timed ? model_predict(job->model, COVEY_KIND_CPU, job->work) : 0;
-    expect_end(worker, start + (predicted > 0 ? predicted : 0));
-    int result = job->kernel->spec.cpu(&invocation.call);
-    expect_end(worker, 0);
-    double end = is_timed ? clock_now() : 0;
-    if (result == 0 && (is_sample || end - start >= SURPRISINGLY_LONG))
-        record_time(job, predicted, end - start);
-    if (is_traced)
-        track_add(&cpu->track, job->kernel->name, start, end);
+    struct choice choice = model_choose(job->model, COVEY_KIND_CPU, job->view.implementation,
+                                        job->work, counter_read(&worker->tasks));
+    bool is_timed =
+        choice.is_sample || worker->node->config.is_traced || is_due_for_sample(cpu, job);
+    int result = is_timed ? call_timed(cpu, job, choice.implementation, &invocation.call)
+                          : job->kernel->cpu[choice.implementation](&invocation.call);
     task_note_result(job, worker, result);
 }
 

@@ -24,6 +24,19 @@ struct device_copy {
     size_t height;
 };
 
+enum { MAX_PARAMETERS = 128 };
+
+/* A function from a file, loaded on one device. */
+struct device_function {
+    void *handle;
+    int ordinal;
+    size_t parameter_count;
+    struct device_parameter {
+        size_t offset; /* Were the parameters the members of a struct. */
+        size_t size;
+    } parameters[MAX_PARAMETERS];
+};
+
 enum mark_state { MARK_PENDING, MARK_REACHED, MARK_FAILED };
 
 /* Operations on one stream run in order, and a mark is a point in a stream. A call that fails sets
@@ -39,6 +52,9 @@ struct device_driver {
     void (*free)(int ordinal, void *ptr);
     covey_status (*pin)(int ordinal, void *ptr, size_t bytes);
     void (*unpin)(int ordinal, void *ptr);
+    /* Fills in a function whose ordinal is set. A failure leaves nothing to unload. */
+    covey_status (*load)(const char *file, const char *name, struct device_function *function);
+    void (*unload)(struct device_function *function);
 
     bool (*is_pinned)(const void *ptr);
     covey_status (*stream_create)(void **stream);
@@ -49,6 +65,9 @@ struct device_driver {
     covey_status (*copy)(void *stream, const struct device_copy *copy);
     /* Calls a kernel's implementation, whose return value goes to `result`. */
     covey_status (*launch)(covey_function *function, const covey_call *call, int *result);
+    /* The geometry has no zero count. `values` points to each parameter's, which is copied. */
+    covey_status (*launch_loaded)(void *stream, const struct device_function *function,
+                                  const covey_geometry *geometry, void **values);
     covey_status (*mark)(void *stream, void *mark);
     /* Later operations of the stream wait for the point that `mark` stands for now. */
     covey_status (*follow)(void *stream, void *mark);

@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "node/access.h"
 #include "node/gpu_state.h"
+#include "node/kernel_file.h"
+#include "node/model_choice.h"
 #include "node/task.h"
 
 #include <math.h>
@@ -39,14 +41,22 @@ static int choose_stream(const struct gpu *gpu, const struct hazards *hazards)
     return shortest;
 }
 
-static struct operation *begin(struct gpu *gpu, const struct job *job)
+/* Once the job has begun. */
+static int implementation_of(const struct job *job)
 {
+    return job->view.implementation - 1;
+}
+
+static struct operation *begin(struct gpu *gpu, struct job *job)
+{
+    struct choice choice =
+        model_choose(job->model, COVEY_KIND_GPU, job->view.implementation, job->work, gpu->serial);
+    job->view.implementation = choice.implementation + 1;
     struct hazards hazards = {0};
     for (size_t i = 0; i < job->use_count; i++)
         if (use_has_bytes(&job->uses[i]))
             hazards_add(&hazards, gpu_replica(gpu, job->uses[i].data), job->uses[i].mode);
-    return operation_begin(gpu, choose_stream(gpu, &hazards), &hazards,
-                           model_wants_sample(job->model, COVEY_KIND_GPU, job->work, gpu->serial));
+    return operation_begin(gpu, choose_stream(gpu, &hazards), &hazards, choice.is_sample);
 }
 
 static void occupy(struct gpu *gpu, const struct operation *operation, const struct use *use)
@@ -72,11 +82,15 @@ static void call_kernel(struct gpu *gpu, struct operation *operation, struct inv
     invocation->call.stream = stream->handle;
     int result = 0;
     double start = operation->is_sample ? clock_now() : 0;
-    covey_status status = gpu->driver->launch(job->kernel->spec.cuda, &invocation->call, &result);
+    const struct gpu_implementation *chosen = &job->kernel->gpu[implementation_of(job)];
+    covey_status status =
+        chosen->file ? kernel_file_launch(chosen->file, gpu_memory(gpu), &invocation->call, &result)
+                     : gpu->driver->launch(chosen->function, &invocation->call, &result);
     if (status)
         task_fail(job, status);
     task_note_result(job, &gpu->worker, result);
-    if (operation->is_sample && model_excuses_launch(job->model, clock_now() - start))
+    if (operation->is_sample &&
+        model_excuses_launch(job->model, implementation_of(job), clock_now() - start))
         operation->is_sample = false;
 }
 
@@ -137,8 +151,8 @@ static void record_time(struct gpu *gpu, struct operation *operation)
     double gap = gpu->driver->elapsed(gpu->last_end, operation->end);
     int streams = gpu->stream_count - FIRST_COMPUTE_STREAM;
     if (operation->is_sample)
-        model_record(operation->job->model, COVEY_KIND_GPU, operation->job->work,
-                     fmax(fmin(span, gap), span / streams));
+        load_record_time(operation->job, COVEY_KIND_GPU, implementation_of(operation->job),
+                         fmax(fmin(span, gap), span / streams));
     if (gap > 0) {
         void *older = gpu->last_end;
         gpu->last_end = operation->end;

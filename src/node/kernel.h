@@ -2,17 +2,28 @@
 #ifndef COVEY_NODE_KERNEL_H
 #define COVEY_NODE_KERNEL_H
 
+#include "base/model_table.h"
 #include "node/model.h"
 
 #include <covey/kernel.h>
 
 struct node;
 
+/* Exactly one is set. */
+struct gpu_implementation {
+    covey_function *function;
+    struct kernel_file *file;
+};
+
 struct covey_kernel {
     struct node *node;
-    covey_kernel_spec spec;
-    uint64_t hash; /* Of its name, by which other ranks know it. */
+    covey_kernel_spec spec; /* Without its implementations, which are below. */
+    uint64_t hash;          /* Of its name, by which other ranks know it. */
     struct model_set models;
+    covey_function *cpu[COVEY_MAX_IMPLEMENTATIONS];
+    struct gpu_implementation gpu[COVEY_MAX_IMPLEMENTATIONS];
+    int counts[SIDES];
+    char implementation_names[SIDES][COVEY_MAX_IMPLEMENTATIONS][IMPLEMENTATION_NAME_CAPACITY];
     covey_kernel *older; /* Among the movable ones. */
     char name[];
 };
@@ -28,9 +39,15 @@ struct invocation {
     struct resources *resources;
 };
 
+/* Whether it has an implementation for that kind of worker. */
+static inline bool kernel_suits(const covey_kernel *kernel, covey_kind kind)
+{
+    return kernel->counts[side_of(kind)] > 0;
+}
+
 /* Takes the submission lock. */
 covey_status kernel_create(struct node *node, const covey_kernel_spec *spec, covey_kernel **result);
-void kernel_free(void *kernel);
+void kernel_free(void *pointer);
 
 void resources_free(struct resources *resources);
 

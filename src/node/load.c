@@ -69,11 +69,17 @@ void load_start(struct job *job, covey_kind kind)
     job->charge.is_movable = false;
 }
 
-void load_note_prediction(struct node *node, double before, double after)
+void load_record_time(const struct job *job, covey_kind kind, int implementation, double seconds)
 {
+    bool concerns_others = job->may_move || job->is_guest;
+    double before = concerns_others ? model_predict(job->model, kind, job->work) : 0;
+    bool has_refuted = model_record(job->model, kind, implementation, job->work, seconds);
+    if (!concerns_others)
+        return;
+    double after = model_predict(job->model, kind, job->work);
     double longer = fmax(before, after);
-    if (longer >= SHORTEST_MOVABLE && longer > 2 * fmin(before, after))
-        atomic_store(&node->load.is_outdated, true);
+    if (has_refuted || (longer >= SHORTEST_MOVABLE && longer > 2 * fmin(before, after)))
+        atomic_store(&job->node->load.is_outdated, true);
 }
 
 /* Negative once its task is overdue. */

@@ -47,8 +47,8 @@ void load_remove(struct job *job);
 /* A worker has popped the task. */
 void load_start(struct job *job, covey_kind kind);
 
-/* A sample has changed a task's prediction. */
-void load_note_prediction(struct node *node, double before, double after);
+/* Gives a task's time to its model. If that is a surprise, the load counts as outdated. */
+void load_record_time(const struct job *job, covey_kind kind, int implementation, double seconds);
 
 covey_load load_read(const struct node *node, double now);
 

@@ -1,82 +1,174 @@
-/* A prediction comes from the first of: this shape's history; a larger shape's, or a long enough
- * smaller one's; nominal speeds. Nothing is ever run merely to calibrate, since one large task on a
- * CPU can outlast a whole job on a GPU. */
+/* A prediction comes from the first of: this shape's samples; its saved timing; other sizes;
+ * nominal speeds. Nothing is ever run merely to calibrate, since one large task on a CPU can
+ * outlast a whole job on a GPU. */
 #include "node/model.h"
 #include "base/hash.h"
+#include "node/model_curve.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { CPU, GPU };
-enum { MOST_SHAPES = 4096, SHORT_TASK_SAMPLING = 64, EXCUSED_LAUNCHES = 8 };
+enum { MOST_SHAPES = 4096, SETTLED_SAMPLES = 3 };
 
 /* On the slow side for a core and the fast side for a GPU: the cheaper mistake. */
 static const struct {
     double overhead;
     double flops;
     double bytes;
-    double always_timed; /* From this length, timing a task costs about 1% of it. */
-} nominal[2] = {{1e-7, 2e10, 1e10, 1e-5}, {1e-5, 2e13, 1e12, 2e-4}};
+    double shortest_fitted;
+} nominal[SIDES] = {{1e-7, 2e10, 1e10, 1e-5}, {1e-5, 2e13, 1e12, 1e-4}};
 
-static const double GPU_ADVANTAGE = 1000;      /* Over one core, at most. */
-static const double SHORTEST_REFERENCE = 1e-4; /* Below this, fixed costs hide the rate. */
-static const double SLOW_LAUNCH = 5e-4;
+static const double GPU_ADVANTAGE = 1000; /* Over one core, at most. */
 
-static int side_of(covey_kind kind)
+/* A saved timing is refuted by samples that are off by this factor, and by this many seconds. */
+static const double REFUTING_FACTOR = 3;
+static const double REFUTING_SECONDS = 2e-5;
+
+static size_t slot_count(const struct model_set *set)
 {
-    return kind == COVEY_KIND_GPU ? GPU : CPU;
+    return (size_t)set->counts[SIDE_CPU] + (size_t)set->counts[SIDE_GPU];
 }
 
-static struct model *create(struct model_set *set, uint64_t shape)
+static struct model *allocate(struct model_set *set)
 {
-    struct model *model = set->shapes.count < MOST_SHAPES ? calloc(1, sizeof *model) : NULL;
-    if (model && map_add(&set->shapes, shape, model))
+    struct model *model = calloc(1, sizeof *model + slot_count(set) * sizeof *model->histories);
+    if (model)
+        model->set = set;
+    return model;
+}
+
+bool model_set_open(struct model_set *set, const int counts[SIDES], bool work_is_flops)
+{
+    *set = (struct model_set){.work_is_flops = work_is_flops,
+                              .counts = {counts[SIDE_CPU], counts[SIDE_GPU]}};
+    set->sizes = calloc(slot_count(set), sizeof *set->sizes);
+    set->fallback = allocate(set);
+    return set->sizes && set->fallback;
+}
+
+void model_set_free(struct model_set *set)
+{
+    map_free(&set->shapes, free);
+    free(set->fallback);
+    free(set->sizes);
+}
+
+static int octave_of(double work)
+{
+    return (int)fmin(logb(work), WORK_OCTAVES - 1);
+}
+
+static struct model *find_or_create(struct model_set *set, uint64_t shape, double bytes,
+                                    double work)
+{
+    struct model *model = map_find(&set->shapes, shape);
+    if (!model && set->shapes.count >= MOST_SHAPES) {
+        /* From here on, shapes of like size share a model. */
+        shape = hash_add(MOST_SHAPES, (uint64_t)octave_of(work));
+        model = map_find(&set->shapes, shape);
+    }
+    if (model)
         return model;
-    free(model);
-    return NULL;
+    model = allocate(set);
+    if (!model || !map_add(&set->shapes, shape, model)) {
+        free(model);
+        return set->fallback;
+    }
+    model->shape = shape;
+    model->bytes = bytes;
+    model->work = work;
+    return model;
 }
 
 struct model *model_find(struct model_set *set, uint64_t shape, double bytes, double work)
 {
     if (set->latest && set->latest->shape == shape)
         return set->latest;
-    struct model *model = map_find(&set->shapes, shape);
-    if (!model) {
-        model = create(set, shape);
-        model = model ? model : &set->overflow;
-    }
-    if (!model->set) {
-        model->set = set;
-        model->shape = shape;
-        model->bytes = bytes;
+    struct model *model = find_or_create(set, shape, bytes, work);
+    if (!model->has_tasks) {
+        model->has_tasks = true;
         model->work = work;
     }
     set->latest = model;
     return model;
 }
 
-void model_set_free(struct model_set *set)
+static bool trusts_saved(const struct model *model, const struct history *history)
 {
-    map_free(&set->shapes, free);
+    return history->saved_per_work > 0 &&
+           !atomic_load_explicit(&model->set->is_refuted, memory_order_relaxed);
 }
 
-static double from_history(const struct model *model, int side, double work)
+bool model_relies_on_saved(const struct model *model, int slot)
 {
-    double rate = timing_estimate(&model->per_work[side]);
+    const struct history *history = &model->histories[slot];
+    return timing_count(&history->per_work) <= 1 && trusts_saved(model, history);
+}
+
+/* 0 if this shape has no timing. A first sample is often cold, so it can only shorten a saved one.
+ */
+static double per_work(const struct model *model, int slot)
+{
+    const struct history *history = &model->histories[slot];
+    double seen = timing_estimate(&history->per_work);
+    if (timing_count(&history->per_work) > 1 || !trusts_saved(model, history))
+        return seen;
+    return seen > 0 ? fmin(seen, history->saved_per_work) : history->saved_per_work;
+}
+
+static double from_other_sizes(const struct model_set *set, enum side side, int slot, double work)
+{
+    const struct sizes *sizes = &set->sizes[slot];
+    struct curve_point points[WORK_OCTAVES];
+    struct curve curve = {.points = points,
+                          .work_is_flops = set->work_is_flops,
+                          .overhead = nominal[side].overhead,
+                          .shortest_fitted = nominal[side].shortest_fitted};
+    for (uint64_t bits = atomic_load(&sizes->present); bits; bits &= bits - 1) {
+        const struct model *model = atomic_load(&sizes->models[__builtin_ctzll(bits)]);
+        double size = model->work;
+        double rate = per_work(model, slot);
+        /* A loaded shape's work may have changed with its first task. */
+        if (rate > 0 && (curve.count == 0 || size > points[curve.count - 1].work))
+            points[curve.count++] = (struct curve_point){size, rate * size};
+    }
+    return curve.count ? curve_predict(&curve, work) : UNKNOWN_SECONDS;
+}
+
+double model_recall(const struct model *model, covey_kind kind, int implementation, double work)
+{
+    int slot = model_slot(model->set, kind, implementation);
+    double rate = per_work(model, slot);
+    return rate > 0 ? rate * work : from_other_sizes(model->set, side_of(kind), slot, work);
+}
+
+/* Of the fastest implementation that has a timing for this shape, or 0. */
+static double least_per_work(const struct model *model, covey_kind kind)
+{
+    double least = 0;
+    for (int i = 0; i < model->set->counts[side_of(kind)]; i++) {
+        double rate = per_work(model, model_slot(model->set, kind, i));
+        if (rate > 0 && (least == 0 || rate < least))
+            least = rate;
+    }
+    return least;
+}
+
+static double from_timings(const struct model *model, covey_kind kind, double work)
+{
+    double rate = least_per_work(model, kind);
     if (rate > 0)
         return rate * work;
-    const struct model *largest = atomic_load(&model->set->largest[side]);
-    if (!largest)
-        return UNKNOWN_SECONDS;
-    rate = timing_estimate(&largest->per_work[side]);
-    double seconds = rate * largest->work;
-    if (work <= largest->work)
-        return fmax(rate * work, fmin(seconds, nominal[side].overhead));
-    return model->set->work_is_flops && seconds >= SHORTEST_REFERENCE ? rate * work
-                                                                      : UNKNOWN_SECONDS;
+    double least = UNKNOWN_SECONDS;
+    for (int i = 0; i < model->set->counts[side_of(kind)]; i++) {
+        double seconds = model_recall(model, kind, i, work);
+        if (seconds >= 0 && (least < 0 || seconds < least))
+            least = seconds;
+    }
+    return least;
 }
 
-static double from_nominal_speed(const struct model *model, int side, double work)
+static double from_nominal_speed(const struct model *model, enum side side, double work)
 {
     double flops = model->set->work_is_flops ? work : 0;
     return nominal[side].overhead +
@@ -85,15 +177,23 @@ static double from_nominal_speed(const struct model *model, int side, double wor
 
 double model_predict(const struct model *model, covey_kind kind, double work)
 {
-    int side = side_of(kind);
-    double seconds = from_history(model, side, work);
+    double seconds = from_timings(model, kind, work);
     if (seconds >= 0)
         return seconds;
-    double on_gpu = side == CPU ? from_history(model, GPU, work) : UNKNOWN_SECONDS;
+    enum side side = side_of(kind);
+    double on_gpu = side == SIDE_CPU ? from_timings(model, COVEY_KIND_GPU, work) : UNKNOWN_SECONDS;
     if (on_gpu >= 0)
-        return fmax(from_nominal_speed(model, CPU, work),
-                    GPU_ADVANTAGE * (on_gpu - nominal[GPU].overhead));
+        return fmax(from_nominal_speed(model, SIDE_CPU, work),
+                    GPU_ADVANTAGE * (on_gpu - nominal[SIDE_GPU].overhead));
     return model->set->work_is_flops ? from_nominal_speed(model, side, work) : UNKNOWN_SECONDS;
+}
+
+static bool has_samples(const struct model *model, covey_kind kind)
+{
+    for (int i = 0; i < model->set->counts[side_of(kind)]; i++)
+        if (timing_count(&model->histories[model_slot(model->set, kind, i)].per_work))
+            return true;
+    return false;
 }
 
 struct model_rate model_set_rate(const struct model_set *set, covey_kind kind)
@@ -101,7 +201,8 @@ struct model_rate model_set_rate(const struct model_set *set, covey_kind kind)
     const struct model *largest = atomic_load(&set->largest[side_of(kind)]);
     if (!largest)
         return (struct model_rate){0};
-    return (struct model_rate){largest->shape, timing_estimate(&largest->per_work[side_of(kind)])};
+    return (struct model_rate){largest->shape, least_per_work(largest, kind),
+                               !has_samples(largest, kind)};
 }
 
 double model_apply_rate(const struct model *model, struct model_rate rate, double work)
@@ -110,29 +211,78 @@ double model_apply_rate(const struct model *model, struct model_rate rate, doubl
     return applies ? rate.per_work * work : UNKNOWN_SECONDS;
 }
 
-bool model_wants_sample(const struct model *model, covey_kind kind, double work, uint64_t serial)
+/* A size is stood for by its latest shape, unless that has too few samples to displace another. */
+static void note_size(const struct model *model, int slot)
 {
-    int side = side_of(kind);
-    const struct timing *timing = &model->per_work[side];
-    /* Hashed, or kernels that take turns would never all be sampled. */
-    return !timing_is_mature(timing) ||
-           timing_estimate(timing) * work >= nominal[side].always_timed ||
-           hash_add(0, serial) % SHORT_TASK_SAMPLING == 0;
+    struct sizes *sizes = &model->set->sizes[slot];
+    int octave = octave_of(model->work);
+    const struct model *holder = atomic_load(&sizes->models[octave]);
+    unsigned count = timing_count(&model->histories[slot].per_work);
+    if (holder == model || (holder && count < SETTLED_SAMPLES &&
+                            count < timing_count(&holder->histories[slot].per_work)))
+        return;
+    atomic_store(&sizes->models[octave], model);
+    if (!holder)
+        atomic_fetch_or(&sizes->present, (uint64_t)1 << octave);
 }
 
-void model_record(struct model *model, covey_kind kind, double work, double seconds)
+/* A shape with samples comes before any that has only saved timings. */
+static void note_largest(const struct model *model, covey_kind kind)
 {
-    int side = side_of(kind);
-    timing_add(&model->per_work[side], seconds / work);
-    const struct model *largest = atomic_load(&model->set->largest[side]);
-    if ((!largest || largest->work < model->work) && timing_estimate(&model->per_work[side]) > 0)
-        atomic_store(&model->set->largest[side], model);
+    _Atomic(const struct model *) *place = &model->set->largest[side_of(kind)];
+    const struct model *largest = atomic_load(place);
+    if (largest == model)
+        return;
+    if (!largest || largest->work < model->work ||
+        (has_samples(model, kind) && !has_samples(largest, kind)))
+        atomic_store(place, model);
 }
 
-bool model_excuses_launch(struct model *model, double host_seconds)
+void model_set_restore(struct model_set *set, covey_kind kind, int implementation,
+                       struct saved_timing saved)
 {
-    if (host_seconds < SLOW_LAUNCH || atomic_load(&model->slow_launches) >= EXCUSED_LAUNCHES)
+    struct model *model = find_or_create(set, saved.shape, saved.bytes, saved.work);
+    if (model == set->fallback)
+        return;
+    int slot = model_slot(set, kind, implementation);
+    model->histories[slot].saved_per_work = saved.seconds / saved.work;
+    note_size(model, slot);
+    note_largest(model, kind);
+}
+
+/* Interference only lengthens a sample: one short sample is proof, but it takes two long ones. */
+static bool refutes_saved(const struct history *history, double work)
+{
+    unsigned count = timing_count(&history->per_work);
+    if (history->saved_per_work == 0 || count == 0)
         return false;
-    atomic_fetch_add(&model->slow_launches, 1);
-    return true;
+    double saved = history->saved_per_work * work;
+    double seen = timing_estimate(&history->per_work) * work;
+    return fabs(seen - saved) >= REFUTING_SECONDS &&
+           (saved > REFUTING_FACTOR * seen || (count > 1 && seen > REFUTING_FACTOR * saved));
+}
+
+/* A slower implementation runs so seldom that its median would take very long to follow. */
+static bool has_overtaken(const struct model *model, covey_kind kind, int slot, double rate)
+{
+    double own = timing_estimate(&model->histories[slot].per_work);
+    if (rate >= own / 2)
+        return false;
+    double least = least_per_work(model, kind);
+    return least < own && rate < least;
+}
+
+bool model_record(struct model *model, covey_kind kind, int implementation, double work,
+                  double seconds)
+{
+    int slot = model_slot(model->set, kind, implementation);
+    struct history *history = &model->histories[slot];
+    if (has_overtaken(model, kind, slot, seconds / work))
+        timing_restart(&history->per_work, seconds / work);
+    else
+        timing_add(&history->per_work, seconds / work);
+    note_size(model, slot);
+    note_largest(model, kind);
+    return refutes_saved(history, work) && !atomic_load(&model->set->is_refuted) &&
+           !atomic_exchange(&model->set->is_refuted, true);
 }

@@ -8,11 +8,11 @@
 
 static uint32_t explain_no_worker(const struct node *node, const covey_task *task)
 {
-    const covey_kernel_spec *kernel = &task->kernel->spec;
+    const covey_kernel *kernel = task->kernel;
     bool needs_gpu = task->kind == COVEY_KIND_GPU || task->device;
     if (task->kind == COVEY_KIND_CPU)
         return FAIL(0, "it is restricted to CPUs, and its kernel has no cpu function");
-    if (needs_gpu && !kernel->cuda)
+    if (needs_gpu && !kernel_suits(kernel, COVEY_KIND_GPU))
         return FAIL(0, "it is restricted to GPUs, and its kernel has no cuda function");
     if (task->device)
         return FAIL(0, "it is restricted to GPU %d, and the rank has %d GPUs", task->device - 1,
@@ -23,11 +23,11 @@ static uint32_t explain_no_worker(const struct node *node, const covey_task *tas
 
 uint32_t task_memories(const struct node *node, const covey_task *task)
 {
-    const covey_kernel_spec *kernel = &task->kernel->spec;
+    const covey_kernel *kernel = task->kernel;
     uint32_t memories = 0;
-    if (kernel->cpu && task->kind != COVEY_KIND_GPU)
+    if (kernel_suits(kernel, COVEY_KIND_CPU) && task->kind != COVEY_KIND_GPU)
         memories |= memory_bit(COVEY_HOST);
-    if (kernel->cuda && task->kind != COVEY_KIND_CPU)
+    if (kernel_suits(kernel, COVEY_KIND_GPU) && task->kind != COVEY_KIND_CPU)
         memories |= (memory_bit(node->gpu_count) - 1) << 1;
     if (task->device)
         memories &= task->device <= node->gpu_count ? memory_bit(task->device) : 0;
@@ -44,9 +44,14 @@ static bool make_room(struct scratch *scratch, size_t count)
     return data != NULL;
 }
 
+static bool describes_tasks(const covey_kernel *kernel)
+{
+    return kernel->spec.work || kernel->spec.category;
+}
+
 struct job *task_create(struct node *node, const covey_task *task, uint32_t memories)
 {
-    if (task->kernel->spec.work && !make_room(&node->scratch, task->use_count))
+    if (describes_tasks(task->kernel) && !make_room(&node->scratch, task->use_count))
         return NULL;
     struct job *job = job_create(node, JOB_TASK, scheduler_push, task->use_count, task->args_size);
     if (!job)
@@ -83,10 +88,13 @@ static void attach_model(struct job *job)
         bytes += job->uses[i].data->bytes;
     }
     double work = (double)bytes;
-    if (kernel->spec.work) {
+    if (describes_tasks(kernel)) {
         struct invocation invocation = {describe_call(job, NO_MEMORY, job->node->scratch.data),
                                         NULL};
-        work = kernel->spec.work(&invocation.call);
+        if (kernel->spec.work)
+            work = kernel->spec.work(&invocation.call);
+        if (kernel->spec.category)
+            shape = hash_add(shape, kernel->spec.category(&invocation.call));
     }
     job->work = work > 1 && isfinite(work) ? work : 1;
     job->model = model_find(&kernel->models, shape, (double)bytes, job->work);

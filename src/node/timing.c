@@ -15,17 +15,31 @@ static double lower_median(const double *samples, unsigned count)
     return sorted[(count - 1) / 2];
 }
 
-void timing_add(struct timing *timing, double sample)
+static void add(struct timing *timing, double sample, bool is_first)
 {
     /* Losing a sample is better than making a worker wait. */
     if (!spin_try(&timing->lock))
         return;
-    unsigned count = atomic_load_explicit(&timing->count, memory_order_relaxed);
+    if (is_first)
+        timing->next = 0;
+    unsigned count = is_first ? 0 : timing_count(timing);
     count += count < TIMING_SAMPLES;
     timing->samples[timing->next] = sample > DBL_MIN ? sample : DBL_MIN;
     timing->next = (timing->next + 1) % TIMING_SAMPLES;
-    atomic_store_explicit(&timing->estimate, lower_median(timing->samples, count),
+    double estimate = lower_median(timing->samples, count);
+    atomic_store_explicit(&timing->estimate, estimate, memory_order_relaxed);
+    atomic_store_explicit(&timing->ceiling, sample > estimate ? sample : estimate,
                           memory_order_relaxed);
     atomic_store_explicit(&timing->count, count, memory_order_relaxed);
     spin_unlock(&timing->lock);
+}
+
+void timing_add(struct timing *timing, double sample)
+{
+    add(timing, sample, false);
+}
+
+void timing_restart(struct timing *timing, double sample)
+{
+    add(timing, sample, true);
 }

@@ -1,8 +1,10 @@
 /* Predicting kernels from made-up measurements. */
 #include "base/check.h"
-#include "node/model.h"
+#include "node/model_choice.h"
 
-#define MODEL_TEST(function) cmocka_unit_test_teardown(function, forget)
+#include <math.h>
+
+#define MODEL_TEST(function) cmocka_unit_test_setup_teardown(function, open_plain, forget)
 
 static struct model_set set;
 
@@ -11,6 +13,19 @@ static int forget(void **state)
     (void)state;
     model_set_free(&set);
     set = (struct model_set){0};
+    return 0;
+}
+
+static void reopen(int implementations, bool work_is_flops)
+{
+    forget(NULL);
+    assert_true(model_set_open(&set, (int[]){implementations, implementations}, work_is_flops));
+}
+
+static int open_plain(void **state)
+{
+    (void)state;
+    reopen(1, false);
     return 0;
 }
 
@@ -23,7 +38,7 @@ static struct model *model_of(double work)
 static void record(covey_kind kind, double work, double seconds)
 {
     for (int i = 0; i < TIMING_SAMPLES; i++)
-        model_record(model_of(work), kind, work, seconds);
+        model_record(model_of(work), kind, 0, work, seconds);
 }
 
 static double predict(covey_kind kind, double work)
@@ -43,7 +58,7 @@ TEST(each_shape_and_kind_has_its_own_history)
 
 TEST(unseen_shapes_are_scaled_by_their_work)
 {
-    set.work_is_flops = true;
+    reopen(1, true);
     record(COVEY_KIND_CPU, 1e9, 2);
     assert_near(predict(COVEY_KIND_CPU, 8e9), 16);
     assert_near(predict(COVEY_KIND_CPU, 1e8), 0.2);
@@ -59,7 +74,7 @@ TEST(without_a_work_estimate_larger_shapes_are_unknown)
 
 TEST(the_fixed_cost_of_a_tiny_task_is_not_scaled_up)
 {
-    set.work_is_flops = true;
+    reopen(1, true);
     record(COVEY_KIND_GPU, 10, 1e-5);
     assert_true(predict(COVEY_KIND_GPU, 1e12) < predict(COVEY_KIND_CPU, 1e12));
 }
@@ -67,11 +82,10 @@ TEST(the_fixed_cost_of_a_tiny_task_is_not_scaled_up)
 TEST(a_cpu_never_looks_good_for_a_big_task_that_only_a_gpu_has_timed)
 {
     for (int has_estimate = 0; has_estimate < 2; has_estimate++) {
-        set.work_is_flops = has_estimate;
+        reopen(1, has_estimate);
         record(COVEY_KIND_GPU, 1e9, 0.01);
         assert_true(predict(COVEY_KIND_CPU, 1e9) > 100 * predict(COVEY_KIND_GPU, 1e9));
         assert_true(predict(COVEY_KIND_CPU, 5e8) > 100 * predict(COVEY_KIND_GPU, 5e8));
-        forget(NULL);
     }
 }
 
@@ -86,7 +100,7 @@ static int samples_in_1000(double work)
 {
     int count = 0;
     for (uint64_t serial = 0; serial < 1000; serial++)
-        count += model_wants_sample(model_of(work), COVEY_KIND_CPU, work, serial);
+        count += model_choose(model_of(work), COVEY_KIND_CPU, 0, work, serial).is_sample;
     return count;
 }
 
@@ -101,10 +115,10 @@ TEST(only_short_known_tasks_go_untimed)
 
 TEST(slow_launches_are_excused_only_at_first)
 {
-    assert_false(model_excuses_launch(model_of(1), 1e-6));
+    assert_false(model_excuses_launch(model_of(1), 0, 1e-6));
     int excused = 0;
     for (int i = 0; i < 100; i++)
-        excused += model_excuses_launch(model_of(1), 1);
+        excused += model_excuses_launch(model_of(1), 0, 1);
     assert_in_range(excused, 1, 20);
 }
 

@@ -17,7 +17,8 @@ int thread_level = MPI_THREAD_MULTIPLE;
 const covey_balancer *own_balancer;
 struct seen seen;
 
-static char common_settings[256] = "cpu.bind=false cpu.workers=2";
+static char common_settings[256] =
+    "cpu.bind=false cpu.workers=2 models.load=false models.save=false";
 static uint64_t keys_used;
 static struct known_kernel {
     covey_function *body;

@@ -28,11 +28,11 @@ struct menu {
 
 static struct dish dish_of(const struct node *node, const covey_kernel *kernel)
 {
-    return (struct dish){
-        kernel->hash,
-        {model_set_rate(&kernel->models, COVEY_KIND_CPU),
-         model_set_rate(&kernel->models, COVEY_KIND_GPU)},
-        {kernel->spec.cpu ? node->cpu_count : 0, kernel->spec.cuda ? node->gpu_count : 0}};
+    return (struct dish){kernel->hash,
+                         {model_set_rate(&kernel->models, COVEY_KIND_CPU),
+                          model_set_rate(&kernel->models, COVEY_KIND_GPU)},
+                         {kernel_suits(kernel, COVEY_KIND_CPU) ? node->cpu_count : 0,
+                          kernel_suits(kernel, COVEY_KIND_GPU) ? node->gpu_count : 0}};
 }
 
 static size_t largest_pool(const struct node *node)
@@ -100,14 +100,18 @@ static const struct dish *find_dish(const struct menu *menu, uint64_t kernel)
     return NULL;
 }
 
-/* From that rank's timings if they bear on this task, else from this rank's. */
+/* From that rank's timings if they bear on this task, else from this rank's. A saved timing
+ * counts only in that rank's favour: were it far too long, no task would go there to correct it. */
 static double seconds_there(const struct dish *dish, covey_kind kind, const struct job *job,
                             double seconds_here)
 {
-    double seconds = model_apply_rate(job->model, dish->rates[kind == COVEY_KIND_GPU], job->work);
-    if (seconds < 0)
-        seconds = model_predict(job->model, kind, job->work);
-    return seconds < 0 ? seconds_here : seconds;
+    struct model_rate rate = dish->rates[kind == COVEY_KIND_GPU];
+    double told = model_apply_rate(job->model, rate, job->work);
+    if (told >= 0 && !rate.is_saved)
+        return told;
+    double own = model_predict(job->model, kind, job->work);
+    own = own < 0 ? seconds_here : own;
+    return told >= 0 && told < own ? told : own;
 }
 
 static bool is_hosting(const struct migration *migration, const struct menu *menu)
