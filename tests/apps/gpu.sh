@@ -20,6 +20,12 @@ for precision in single double; do
     expect_that tasks_cpu "x >= 36"
 done
 
+# In a third of the room tiles must come in again, and with no room for a task the CPUs do it all.
+verified 1 covey-gemm --n 4096 --set cuda.devices=1 --set cuda.memory=128MiB --set cpu.workers=1
+expect_that bytes_to_device "x > 3 * 4096 * 4096 * 8"
+verified 1 covey-gemm --n 1024 --tile 512 --set cuda.memory=5MiB
+expect tasks_gpu 0
+
 # With files, each tile's first task writes C without reading it.
 verified 1 covey-gemm --n 3000 --k 1 --out c.npy
 verified 2 covey-gemm --a c.npy --b c.npy
