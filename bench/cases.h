@@ -5,7 +5,10 @@
 #include "common/app.h"
 
 outcome gemm_case(struct app *app, int argc, char **argv);
+outcome idle_case(struct app *app, int argc, char **argv);
 outcome imbalance_case(struct app *app, int argc, char **argv);
 outcome latency_case(struct app *app, int argc, char **argv);
+outcome metg_case(struct app *app, int argc, char **argv);
+outcome overhead_case(struct app *app, int argc, char **argv);
 
 #endif

@@ -6,6 +6,10 @@
 
 enum { MOST_BLOCKS = 4 };
 
+/* CMake adds a peer's file where it finds the peer. Elsewhere what is marked so is NULL. */
+#define OPTIONAL __attribute__((weak))
+#define NOT_INSTALLED "not installed when Covey was built"
+
 struct contender {
     const char *name;
     const void *method;  /* The case's. */

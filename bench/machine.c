@@ -49,26 +49,44 @@ void machine_survey(struct machine *machine, const covey_runtime *runtime)
     machine->job_has_gpu = totals[1] > 0;
 }
 
+outcome machine_discover(struct machine *machine, struct app *app)
+{
+    outcome result = app_open(app);
+    if (!result)
+        machine_survey(machine, app->runtime);
+    return app_close(app, result);
+}
+
+/* A core for each thread, as Covey's workers have, unless they too are unbound. */
+static cpu_set_t cpus_of_thread(const struct cores *cores, int thread)
+{
+    cpu_set_t cpus = cores->cpus;
+    if (CPU_COUNT(&cpus) != cores->threads)
+        return cpus;
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &cpus) && thread-- != 0)
+            CPU_CLR(cpu, &cpus);
+    return cpus;
+}
+
 void cores_enter(const struct cores *cores)
 {
     sched_setaffinity(0, sizeof cores->cpus, &cores->cpus);
+}
+
+void cores_enter_as(const struct cores *cores, int thread)
+{
+    cpu_set_t cpus = cpus_of_thread(cores, thread);
+    sched_setaffinity(0, sizeof cpus, &cpus);
 }
 
 void cores_enter_with_blas(const struct cores *cores)
 {
     cores_enter(cores);
     openblas_set_num_threads(cores->threads);
-    /* A core for each thread, as Covey's workers have, unless they too are unbound. */
-    if (!openblas_setaffinity || CPU_COUNT(&cores->cpus) != cores->threads)
-        return;
-    int thread = 0;
-    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-        if (!CPU_ISSET(cpu, &cores->cpus))
-            continue;
-        cpu_set_t one;
-        CPU_ZERO(&one);
-        CPU_SET(cpu, &one);
-        openblas_setaffinity(thread++, sizeof one, &one);
+    for (int thread = 0; openblas_setaffinity && thread < cores->threads; thread++) {
+        cpu_set_t cpus = cpus_of_thread(cores, thread);
+        openblas_setaffinity(thread, sizeof cpus, &cpus);
     }
 }
 

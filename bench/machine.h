@@ -2,7 +2,8 @@
 #ifndef BENCH_MACHINE_H
 #define BENCH_MACHINE_H
 
-#include <covey/covey.h>
+#include "common/app.h"
+
 #include <sched.h>
 
 enum { MOST_GPUS = 16 };
@@ -25,13 +26,19 @@ struct machine {
 /* Collective. */
 void machine_survey(struct machine *machine, const covey_runtime *runtime);
 
+/* Collective. The same, with a runtime that it opens and closes. */
+outcome machine_discover(struct machine *machine, struct app *app);
+
 /* Confines the calling thread, and those that it starts, to these cores. */
 void cores_enter(const struct cores *cores);
 
-/* The same, and makes BLAS use all of them. */
+/* Binds the calling thread as the worker of this number is bound. */
+void cores_enter_as(const struct cores *cores, int thread);
+
+/* As cores_enter, and makes BLAS use all of them. */
 void cores_enter_with_blas(const struct cores *cores);
 
-/* Undoes either. */
+/* Undoes any of them. */
 void cores_leave(void);
 
 #endif

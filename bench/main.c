@@ -12,8 +12,11 @@ static const struct bench_case {
     outcome (*run)(struct app *app, int argc, char **argv);
 } cases[] = {
     {"gemm", "C += A*B in double precision, from host memory to host memory", gemm_case},
+    {"idle", "The processor time that an open runtime takes when it has no tasks", idle_case},
     {"imbalance", "Tasks of 5 ms that are spread unevenly over the ranks", imbalance_case},
     {"latency", "An 8-byte value that bounces between tasks on two ranks", latency_case},
+    {"metg", "The shortest task that keeps a stencil 50% efficient", metg_case},
+    {"overhead", "The cost of an empty task, from submission to finish", overhead_case},
 };
 
 /* Without a case there is only --help or --version to answer. */

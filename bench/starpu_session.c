@@ -1,4 +1,4 @@
-/* Starts StarPU-MPI with the settings that suit it, and removes what it leaves on disk. */
+/* Starts StarPU with the settings that suit it, and removes what it leaves on disk. */
 #include "starpu_session.h"
 #include "common/job.h"
 
@@ -45,14 +45,21 @@ static outcome start(const struct starpu_session *session, const struct cores *c
     setenv("STARPU_HOME", session->home, 1);
     setenv("STARPU_CATCH_SIGNALS", "0", 1);
     setenv("STARPU_SILENT", "1", 0);
-    int error = starpu_mpi_init_conf(NULL, NULL, 0, MPI_COMM_WORLD, NULL);
+    setenv("STARPU_SCHED", "lws", 1);
+    setenv("STARPU_MPI_DRIVER_CALL_FREQUENCY", session->use == STARPU_MPI_WORKING ? "1" : "0", 1);
+    setenv("STARPU_MPI_DRIVER_TASK_FREQUENCY", "1", 1);
+    int error = session->use == STARPU_ALONE
+                    ? starpu_init(NULL)
+                    : starpu_mpi_init_conf(NULL, NULL, 0, MPI_COMM_WORLD, NULL);
     if (error)
         return FAILURE(OUTCOME_FAILED, "StarPU did not start: %s", strerror(-error));
     return OUTCOME_OK;
 }
 
-outcome starpu_session_open(struct starpu_session *session, const struct cores *cores)
+outcome starpu_session_open(struct starpu_session *session, const struct cores *cores,
+                            enum starpu_use use)
 {
+    session->use = use;
     outcome made = make_home(session);
     outcome result = job_agree(made);
     cores_enter(cores);
@@ -67,7 +74,10 @@ outcome starpu_session_open(struct starpu_session *session, const struct cores *
 
 void starpu_session_close(struct starpu_session *session)
 {
-    starpu_mpi_shutdown();
+    if (session->use == STARPU_ALONE)
+        starpu_shutdown();
+    else
+        starpu_mpi_shutdown();
     cores_leave();
     remove_home(session);
 }

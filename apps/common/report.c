@@ -78,7 +78,7 @@ static json_t *job_stats(const covey_stats *own, uint64_t *room)
     return stats;
 }
 
-static uint64_t peak_rss_mib(void)
+size_t report_peak_rss_mib(void)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
@@ -149,7 +149,7 @@ outcome report_print(struct app *app)
                             app->no_verify ? json_null() : json_boolean(!app->wrong));
         report_size(app, "ranks", (size_t)job_rank_count());
         json_object_set_new(app->fields, "stats", job_stats(&app->stats, room));
-        json_object_set_new(app->fields, "peak_rss_mib", by_rank(peak_rss_mib(), room));
+        json_object_set_new(app->fields, "peak_rss_mib", by_rank(report_peak_rss_mib(), room));
         result = job_agree(job_rank() == 0 ? print(app) : OUTCOME_OK);
     }
     free(room);

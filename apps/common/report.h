@@ -12,6 +12,9 @@ void report_number(struct app *app, const char *name, double value);
 /* Local. Adds the growth of the runtime's counters to app->stats. */
 void report_count(struct app *app, const covey_stats *before, const covey_stats *after);
 
+/* Local. The most memory that this process has had resident. */
+size_t report_peak_rss_mib(void);
+
 /* Collective. Adds the fields that every program has, and prints them all from rank 0. */
 outcome report_print(struct app *app);
 

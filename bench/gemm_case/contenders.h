@@ -29,9 +29,6 @@ gemm_function gemm_covey;
 gemm_function gemm_covey_cold;
 gemm_function gemm_openblas;
 
-/* CMake adds a peer's file where it finds the peer. Elsewhere these functions are NULL. */
-#define OPTIONAL __attribute__((weak))
-
 OPTIONAL gemm_function gemm_scalapack;
 OPTIONAL gemm_function gemm_starpu;
 OPTIONAL gemm_function gemm_cublasxt;

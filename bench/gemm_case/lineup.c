@@ -4,7 +4,7 @@
 
 static const char *missing_peer(const struct gemm_method *method)
 {
-    return method->multiply ? NULL : "not installed when Covey was built";
+    return method->multiply ? NULL : NOT_INSTALLED;
 }
 
 static struct contender openblas(const struct machine *machine)

@@ -109,7 +109,7 @@ outcome gemm_starpu(struct gemm_run *run, double *seconds)
     struct starpu_session session;
     outcome result = job_agree(tiles.handles ? OUTCOME_OK : OUT_OF_MEMORY());
     if (!result)
-        result = starpu_session_open(&session, &run->machine->own);
+        result = starpu_session_open(&session, &run->machine->own, STARPU_WITH_MPI);
     if (!result) {
         result = multiply(run, &tiles, seconds);
         starpu_session_close(&session);

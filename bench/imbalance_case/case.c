@@ -31,14 +31,6 @@ static outcome survey(struct imbalance *bench)
     return app_close(bench->app, result);
 }
 
-/* Of the fastest rank, since ranks that share a core slow one another down. */
-static double steps_per_task(void)
-{
-    double speed = work_speed();
-    MPI_Allreduce(MPI_IN_PLACE, &speed, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-    return TASK_SECONDS * speed;
-}
-
 static outcome find_size(struct imbalance *bench, size_t per_core)
 {
     struct shape *shape = &bench->shape;
@@ -52,7 +44,7 @@ static outcome find_size(struct imbalance *bench, size_t per_core)
     shape->ranks = (size_t)job_rank_count();
     shape->cores = bench->is_on_gpus ? shape->ranks : (size_t)bench->machine.job_threads;
     shape->tasks = per_core * shape->cores;
-    shape->steps = bench->is_on_gpus ? GPU_STEPS : steps_per_task();
+    shape->steps = bench->is_on_gpus ? GPU_STEPS : TASK_SECONDS * walk_speed();
     /* The job's blocks, and a copy of each on the rank that runs it. */
     double bytes = 2 * (double)shape_blocks(shape) * BLOCK_WORDS * sizeof(uint64_t);
     bool is_on_rank0 = shape->kind == SHAPE_ONE_RANK;

@@ -114,7 +114,7 @@ static outcome check(const struct program *program)
         for (size_t iteration = 0; iteration < shape->iterations; iteration++)
             if (has_task(shape, iteration, block))
                 added +=
-                    work_outcome(first_value(block, 0) + added, shape_steps(shape, block->number));
+                    walk_outcome(first_value(block, 0) + added, shape_steps(shape, block->number));
         for (size_t word = 0; word < BLOCK_WORDS; word++)
             if (block->words[word] != first_value(block, word) + added)
                 return FAILURE(OUTCOME_FAILED, "word %zu of block %zu is wrong", word,

@@ -7,7 +7,7 @@ static __global__ void work(uint64_t *block, uint64_t steps)
     uint64_t state = block[0];
     __syncthreads();
     for (uint64_t i = 0; i < steps; i++) {
-        state = state * WORK_MULTIPLIER + WORK_INCREMENT;
+        state = state * WALK_MULTIPLIER + WALK_INCREMENT;
         asm volatile("" : "+l"(state));
     }
     for (unsigned i = threadIdx.x; i < BLOCK_WORDS; i += blockDim.x)

@@ -16,7 +16,7 @@ function(command_line_test name)
     $<TARGET_FILE_DIR:covey-gemm> ${MPIEXEC_EXECUTABLE} ${COVEY_SHARED_INPUTS})
 endfunction()
 
-foreach(name usage generated files bench balancing two_hosts public_matrix)
+foreach(name usage generated files bench small_tasks balancing two_hosts public_matrix)
   command_line_test(${name})
 endforeach()
 command_line_test(gpu LABELS gpu)

@@ -5,14 +5,7 @@ export COVEY_CUDA_DEVICES=none HOME="$PWD"
 
 for ranks in 1 2; do
     verified $ranks covey-bench gemm --n 203 --repeat 2
-    # The medians come after the maps, which use the same names.
-    sed -i 's/.*"missing": {\([^}]*\)}.*"rounds": {[^}]*}/\1/' "$out"
-    for name in covey covey_cold openblas; do
-        expect_that $name "x > 0"
-    done
-    for name in scalapack starpu; do
-        grep -q "\"$name\": \"not installed" "$out" || expect_that $name "x > 0"
-    done
+    expect_figures covey covey_cold openblas scalapack starpu
 done
 [ ! -e .starpu ] || fail "StarPU wrote to the home folder"
 

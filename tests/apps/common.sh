@@ -53,6 +53,15 @@ expect_near() {
     expect_that "$1" "x >= $2 * (1 - $3) && x <= $2 * (1 + $3)"
 }
 
+# expect_figures NAMES...: each of covey-bench's contenders has a median, or is not installed.
+expect_figures() {
+    # The medians come after the maps, which use the same names.
+    sed -i 's/.*"missing": {\([^}]*\)}.*"rounds": {[^}]*}/\1/' "$out"
+    for name; do
+        grep -q "\"$name\": \"not installed" "$out" || expect_that "$name" "x > 0"
+    done
+}
+
 # succeeds RANKS PROGRAM FLAGS...
 succeeds() {
     attempt "$@"
