@@ -98,7 +98,8 @@ static size_t lead_for(const struct gpu *gpu, const struct data *data)
 {
     size_t least = gpu->arena.bytes / LEAD_DIVISOR;
     size_t most = gpu->arena.bytes / LARGEST_LEAD_DIVISOR;
-    size_t lead = data->bytes < most / LEAD_BUFFERS ? LEAD_BUFFERS * data->bytes : most;
+    size_t buffer = arena_footprint(data->bytes);
+    size_t lead = buffer < most / LEAD_BUFFERS ? LEAD_BUFFERS * buffer : most;
     return lead > least ? lead : least;
 }
 
@@ -107,7 +108,7 @@ static size_t lacking_bytes(const struct gpu *gpu, const struct job *job)
     size_t bytes = 0;
     for (size_t i = 0; i < job->use_count; i++)
         if (job->uses[i].mode && !gpu_replica(gpu, job->uses[i].data)->replica.ptr)
-            bytes += job->uses[i].data->bytes;
+            bytes += arena_footprint(job->uses[i].data->bytes);
     return bytes;
 }
 

@@ -20,7 +20,7 @@ void gpu_spare(struct gpu *gpu, struct gpu_replica *own)
     if (!list_is_linked(&own->age))
         return;
     if (own->is_victim)
-        gpu->victim_bytes -= own->data->bytes;
+        gpu->victim_bytes -= own->replica.block->size;
     own->is_victim = false;
     list_remove(&own->age);
     list_append(&gpu->ages, &own->age);
@@ -103,7 +103,7 @@ void gpu_choose_victims(struct gpu *gpu, const struct job *job, size_t needed, s
         LIST_EACH (link, &grades[grade]) {
             struct gpu_replica *own = CONTAINER(link, struct gpu_replica, age);
             own->is_victim = gpu->victim_bytes < enough;
-            gpu->victim_bytes += own->is_victim ? own->data->bytes : 0;
+            gpu->victim_bytes += own->is_victim ? own->replica.block->size : 0;
             list_remove(link);
             list_append(own->is_victim ? &gpu->victims : &gpu->ages, link);
         }

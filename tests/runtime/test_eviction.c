@@ -1,4 +1,5 @@
 /* Which values leave a test device whose pool is too small, by the bytes that cross. */
+#include "base/arena.h"
 #include "runtime/harness.h"
 
 #include <stdio.h>
@@ -111,6 +112,16 @@ TEST(a_full_pool_writes_back_and_copies_ahead_behind_a_running_kernel)
         assert_int_equal(value_of(results[i]), i);
 }
 
+TEST(tiny_values_count_as_the_room_that_they_take)
+{
+    const size_t count = (size_t)POOL * BYTES / arena_footprint(sizeof(int64_t));
+    start_paused("");
+    for (size_t i = 0; i <= count; i++)
+        SUBMIT(set, COVEY_USES(COVEY_WRITE(HANDLE(.rows = 1))), NUMBER(1), ON_GPU);
+    finish();
+    assert_in_range(stats().bytes_from_device / sizeof(int64_t), 1, count / 8);
+}
+
 TEST(an_outdated_copy_leaves_first_and_for_nothing)
 {
     enum { OUTDATED = POOL / 2 };
@@ -215,6 +226,7 @@ int main(int argc, char **argv)
         CASE(so_do_rounds_of_reads_in_one_chain_and_they_write_nothing_back),
         CASE(values_that_no_task_wants_leave_before_older_ones),
         CASE(a_full_pool_writes_back_and_copies_ahead_behind_a_running_kernel),
+        CASE(tiny_values_count_as_the_room_that_they_take),
         CASE(an_outdated_copy_leaves_first_and_for_nothing),
         CASE(a_task_as_large_as_the_pool_runs_among_small_values),
         CASE(tasks_of_many_handles_share_what_they_have_in_common),
