@@ -1,5 +1,6 @@
 /* Holds: access jobs that stay until the program lets them go. */
 #include "base/hash.h"
+#include "cluster/reduction.h"
 #include "cluster/route.h"
 #include "node/access.h"
 #include "runtime.h"
@@ -57,7 +58,9 @@ static covey_status read_request(covey_handle *handle, const covey_access *given
     if ((unsigned)access->mode > COVEY_MODE_UPDATE)
         return FAIL(COVEY_ERROR_ARGUMENT, "covey_access.mode is %d", (int)access->mode);
     if (handle->scope == SCOPE_PLACEHOLDER)
-        return FAIL(COVEY_ERROR_ARGUMENT, "a placeholder has no value to acquire");
+        return FAIL(COVEY_ERROR_ARGUMENT, "a placeholder or a covey_each has no value to acquire");
+    if (handle_check_whole(handle))
+        return COVEY_ERROR_STATE;
     if (handle->scope == SCOPE_PRIVATE && request->home != handle->owner)
         return FAIL(COVEY_ERROR_ARGUMENT, "%s is private, so rank %d cannot acquire it",
                     label_describe(handle->label).text, request->home);
@@ -103,7 +106,13 @@ static covey_status submit(covey_runtime *runtime, const struct request *request
             "rank %d has no current copy of %s, which rank %d owns: name a `home`, and make "
             "the call on both",
             route.home, label_describe(handle->label).text, handle->owner);
-    if (!route_reserve(&route))
+    if (request->is_local && reduction_is_spread(handle))
+        return FAIL(COVEY_ERROR_STATE,
+                    "other ranks have partial values of %s: wait first, or name a `home` and make "
+                    "the call on them too",
+                    label_describe(handle->label).text);
+    if (!(request->is_local ? reduction_fold_here(handle) : reduction_close(handle)) ||
+        !route_reserve(&route))
         return FAIL(COVEY_ERROR_MEMORY, "no memory to acquire %s",
                     label_describe(handle->label).text);
     struct job *job = route.home == runtime->cluster.rank ? create_hold(runtime, request) : NULL;

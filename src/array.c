@@ -1,33 +1,55 @@
 /* Creates and destroys the tiles of arrays. */
+#include "array.h"
 #include "base/hash.h"
+#include "cluster/reduction.h"
 #include "cluster/wave.h"
-#include "tiling.h"
 
 #include <stdlib.h>
 
-struct covey_array {
-    covey_runtime *runtime;
-    struct list link;
-    size_t down;
-    size_t across;
-    size_t open_tiles;
-    bool is_private;
-    covey_handle tiles[]; /* Column by column. */
-};
-
-static bool destroy(covey_array *array)
+bool array_destroy(covey_array *array)
 {
     struct node *node = &array->runtime->node;
     spin_lock(&node->submission);
-    while (array->open_tiles && pool_reserve(&node->pool, data_footprint(node)))
+    while (array->open_tiles && reduction_close(&array->tiles[array->open_tiles - 1]) &&
+           pool_reserve(&node->pool, data_footprint(node)))
         handle_close(&array->tiles[--array->open_tiles]);
     bool is_empty = array->open_tiles == 0;
     if (is_empty)
         list_remove(&array->link);
+    if (is_empty && array->whole)
+        array->whole->is_split = false;
     spin_unlock(&node->submission);
     if (is_empty)
         free(array);
     return is_empty;
+}
+
+covey_array *array_allocate(covey_runtime *runtime, const struct tiling *tiling)
+{
+    size_t count = tiling->down * tiling->across;
+    covey_array *array = malloc(sizeof *array + count * sizeof(covey_handle));
+    if (!array)
+        return FAIL(NULL, "no memory for an array of %zu tiles", count);
+    *array = (covey_array){
+        .each = {.cluster = &runtime->cluster, .scope = SCOPE_PLACEHOLDER, .owner = COVEY_NO_RANK},
+        .runtime = runtime,
+        .down = tiling->down,
+        .across = tiling->across,
+        .tile_rows = tiling->spec.tile_rows,
+        .tile_columns = tiling->spec.tile_columns,
+        .is_private = tiling->spec.is_private};
+    spin_lock(&runtime->node.submission);
+    list_append(&runtime->arrays, &array->link);
+    spin_unlock(&runtime->node.submission);
+    return array;
+}
+
+covey_status array_check_call(const covey_array *array, const char *call)
+{
+    covey_status status = array->is_private ? COVEY_OK : runtime_check_opener(array->runtime, call);
+    for (size_t i = 0; !status && i < array->open_tiles; i++)
+        status = handle_check_whole(&array->tiles[i]);
+    return status;
 }
 
 /* Adds to `layout` what the ranks must agree on. */
@@ -56,23 +78,17 @@ static covey_status open_tiles(covey_array *array, const struct tiling *tiling, 
 static covey_status create(covey_runtime *runtime, const struct tiling *tiling, uint64_t *layout,
                            covey_array **result)
 {
-    size_t count = tiling->down * tiling->across;
-    covey_array *array = malloc(sizeof *array + count * sizeof(covey_handle));
+    covey_array *array = array_allocate(runtime, tiling);
     if (!array)
-        return FAIL(COVEY_ERROR_MEMORY, "no memory for an array of %zu tiles", count);
-    *array = (covey_array){.runtime = runtime,
-                           .down = tiling->down,
-                           .across = tiling->across,
-                           .is_private = tiling->spec.is_private};
+        return COVEY_ERROR_MEMORY;
     *result = array;
     spin_lock(&runtime->node.submission);
     uint64_t id = array->is_private
                       ? hash_add(hash_add(ID_PRIVATE, (uint64_t)runtime->cluster.rank),
                                  runtime->handles_created++)
                       : hash_add(ID_ARRAY, runtime->arrays_created);
-    list_append(&runtime->arrays, &array->link);
     spin_unlock(&runtime->node.submission);
-    *layout = hash_add(tiling->down, tiling->spec.element_size);
+    *layout = hash_add(hash_add(tiling->down, tiling->spec.element_size), tiling->spec.is_counted);
     return open_tiles(array, tiling, id, layout);
 }
 
@@ -112,7 +128,7 @@ covey_status covey_array_create(covey_runtime *runtime, const covey_array_spec *
     if (!status && array)
         *array = created;
     else if (created)
-        destroy(created);
+        array_destroy(created);
     return status;
 }
 
@@ -125,7 +141,8 @@ static covey_status read_layout(const covey_array *array, const covey_array_spec
     if (status)
         return status;
     if (spec.rows || spec.columns || spec.tile_rows || spec.tile_columns || spec.element_size ||
-        spec.is_private || spec.ptr || spec.tile_ptr)
+        spec.is_private || spec.ptr || spec.tile_ptr || spec.combine || spec.identity ||
+        spec.is_counted)
         return FAIL(
             COVEY_ERROR_ARGUMENT,
             "covey_array_redistribute takes only a grid or `owner`: tiles keep their shapes, "
@@ -177,15 +194,18 @@ covey_status covey_array_destroy(covey_array *array)
 {
     if (!array)
         return COVEY_OK;
-    if (!array->is_private && runtime_check_opener(array->runtime, "destroying a shared array"))
+    if (array_check_call(array, "destroying a shared array"))
         return COVEY_ERROR_STATE;
-    return destroy(array) ? COVEY_OK : FAIL(COVEY_ERROR_MEMORY, "no memory to destroy an array");
+    return array_destroy(array) ? COVEY_OK
+                                : FAIL(COVEY_ERROR_MEMORY, "no memory to destroy an array");
 }
 
+/* The newest first, since it may be the pieces of an older one's tile. */
 void arrays_destroy_all(covey_runtime *runtime)
 {
-    LIST_EACH (link, &runtime->arrays)
-        destroy(CONTAINER(link, covey_array, link));
+    while (!list_is_empty(&runtime->arrays) &&
+           array_destroy(CONTAINER(runtime->arrays.previous, covey_array, link))) {
+    }
 }
 
 size_t covey_array_tiles_down(const covey_array *array)
@@ -203,4 +223,9 @@ covey_handle *covey_tile(covey_array *array, size_t tile_row, size_t tile_column
     if (!array || tile_row >= array->down || tile_column >= array->across)
         return NULL;
     return &array->tiles[tile_row + tile_column * array->down];
+}
+
+covey_handle *covey_each(covey_array *array)
+{
+    return array ? &array->each : NULL;
 }

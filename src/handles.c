@@ -1,5 +1,7 @@
 /* Handles that the program creates one by one. */
 #include "base/hash.h"
+#include "cluster/reduction.h"
+#include "node/kernel.h"
 #include "runtime.h"
 
 #include <stdlib.h>
@@ -10,7 +12,7 @@ struct single {
     uint64_t key;
 };
 
-covey_status handle_check_shape(struct shape shape, size_t stride, struct label label)
+static covey_status check_shape(struct shape shape, size_t stride, struct label label)
 {
     size_t bytes;
     if (stride < shape.rows)
@@ -23,6 +25,58 @@ covey_status handle_check_shape(struct shape shape, size_t stride, struct label 
     return COVEY_OK;
 }
 
+covey_status handle_check_config(const covey_runtime *runtime, const struct handle_config *config)
+{
+    const struct reducer *reducer = &config->reducer;
+    const char *fault = NULL;
+    if (config->shape.form == FORM_COUNTED && (config->shape.columns != 1 || config->origin.ptr))
+        fault = "is counted, so it must be one column in Covey's memory";
+    else if (reducer->identity && !reducer->combine)
+        fault = "has an `identity` but no `combine`";
+    else if ((reducer->combine && reducer->combine->node != &runtime->node) ||
+             (reducer->identity && reducer->identity->node != &runtime->node))
+        fault = "names a kernel of another runtime";
+    if (fault)
+        return FAIL(COVEY_ERROR_ARGUMENT, "%s %s", label_describe(config->label).text, fault);
+    return check_shape(config->shape, config->origin.stride, config->label);
+}
+
+covey_status handle_check_whole(const covey_handle *handle)
+{
+    if (!handle->is_split)
+        return COVEY_OK;
+    return FAIL(COVEY_ERROR_STATE, "%s is split: join or destroy its pieces first",
+                label_describe(handle->label).text);
+}
+
+covey_status handle_check_call(const covey_handle *handle, const char *call)
+{
+    if (!handle)
+        return FAIL(COVEY_ERROR_ARGUMENT, "%s: handle is NULL", call);
+    if (handle->scope == SCOPE_PLACEHOLDER)
+        return FAIL(COVEY_ERROR_ARGUMENT, "%s: the handle is a placeholder or a covey_each", call);
+    covey_status status = handle_check_whole(handle);
+    return status || handle->scope == SCOPE_PRIVATE
+               ? status
+               : runtime_check_opener(runtime_of(handle), call);
+}
+
+bool handle_begin_change(covey_handle *handle)
+{
+    struct node *node = handle->cluster->node;
+    if (node_is_window_full(node))
+        seat_make_room(node, runtime_is_opener(runtime_of(handle)));
+    spin_lock(&node->submission);
+    return reduction_close(handle) && pool_reserve(&node->pool, data_footprint(node));
+}
+
+void handle_end_change(covey_runtime *runtime)
+{
+    spin_unlock(&runtime->node.submission);
+    if (runtime_is_opener(runtime))
+        cluster_send_ready(&runtime->cluster);
+}
+
 static covey_status check(const covey_runtime *runtime, const covey_handle_spec *spec,
                           const struct handle_config *config)
 {
@@ -33,7 +87,7 @@ static covey_status check(const covey_runtime *runtime, const covey_handle_spec 
     if (config->owner < 0 || config->owner >= cluster->rank_count)
         return FAIL(COVEY_ERROR_ARGUMENT, "the owner of %s is %d, but there are %d ranks",
                     label_describe(config->label).text, config->owner, cluster->rank_count);
-    covey_status status = handle_check_shape(config->shape, config->origin.stride, config->label);
+    covey_status status = handle_check_config(runtime, config);
     if (!status && spec->shared)
         status = runtime_check_opener(runtime, "a shared handle");
     if (!status && spec->ptr && config->owner == cluster->rank)
@@ -65,7 +119,8 @@ static bool destroy(covey_runtime *runtime, struct single *single)
 {
     struct node *node = &runtime->node;
     spin_lock(&node->submission);
-    bool has_memory = pool_reserve(&node->pool, data_footprint(node));
+    bool has_memory =
+        reduction_close(&single->handle) && pool_reserve(&node->pool, data_footprint(node));
     if (has_memory) {
         if (single->handle.scope == SCOPE_SHARED && list_is_linked(&single->link))
             map_remove(&runtime->keys, single->key);
@@ -112,8 +167,10 @@ covey_status covey_handle_create(covey_runtime *runtime, const covey_handle_spec
     struct handle_config config = {
         .scope = own.shared ? SCOPE_SHARED : SCOPE_PRIVATE,
         .owner = own.shared ? own.owner : runtime->cluster.rank,
-        .shape = {own.rows, own.columns ? own.columns : 1, own.element_size ? own.element_size : 1},
-        .origin = {own.ptr, own.stride ? own.stride : own.rows, own.memory}};
+        .shape = {own.rows, own.columns ? own.columns : 1, own.element_size ? own.element_size : 1,
+                  own.is_counted ? FORM_COUNTED : FORM_PLAIN},
+        .origin = {own.ptr, own.stride ? own.stride : own.rows, own.memory},
+        .reducer = {own.combine, own.identity}};
     if (!label_create(own.name, 0, &config.label))
         return FAIL(COVEY_ERROR_MEMORY, "no memory for handle \"%s\"", own.name);
     status = check(runtime, &own, &config);
@@ -131,9 +188,7 @@ covey_status covey_handle_destroy(covey_handle *handle)
         return FAIL(COVEY_ERROR_ARGUMENT, "%s is destroyed with its array",
                     label_describe(handle->label).text);
     covey_runtime *runtime = runtime_of(handle);
-    covey_status status = handle->scope == SCOPE_SHARED
-                              ? runtime_check_opener(runtime, "destroying a shared handle")
-                              : COVEY_OK;
+    covey_status status = handle_check_call(handle, "destroying a shared handle");
     if (!status && !destroy(runtime, CONTAINER(handle, struct single, handle)))
         status = FAIL(COVEY_ERROR_MEMORY, "no memory to destroy a handle");
     return status;

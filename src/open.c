@@ -116,6 +116,7 @@ static covey_runtime *create(MPI_Comm comm)
     list_init(&runtime->handles);
     list_init(&runtime->arrays);
     list_init(&runtime->holds);
+    list_init(&runtime->events);
     return runtime;
 }
 

@@ -4,34 +4,20 @@
 #include "node/passport.h"
 #include "runtime.h"
 
-static covey_status check_handle(const covey_handle *handle, const char *call)
-{
-    if (handle->scope == SCOPE_PLACEHOLDER)
-        return FAIL(COVEY_ERROR_ARGUMENT, "%s: the handle is a placeholder", call);
-    return handle->scope == SCOPE_SHARED ? runtime_check_opener(runtime_of(handle), call)
-                                         : COVEY_OK;
-}
-
 covey_status covey_handle_move(covey_handle *handle, int owner)
 {
-    if (!handle)
-        return FAIL_NULL("handle");
-    covey_status status = check_handle(handle, "covey_handle_move");
-    struct cluster *cluster = handle->cluster;
+    covey_status status = handle_check_call(handle, "covey_handle_move");
     if (status || owner == handle->owner)
         return status;
+    struct cluster *cluster = handle->cluster;
     if (handle->scope == SCOPE_PRIVATE)
         return FAIL(COVEY_ERROR_ARGUMENT, "%s is private, so it cannot have another owner",
                     label_describe(handle->label).text);
     if (owner < 0 || owner >= cluster->rank_count)
         return FAIL(COVEY_ERROR_ARGUMENT, "%s cannot move to rank %d: there are %d ranks",
                     label_describe(handle->label).text, owner, cluster->rank_count);
-    if (node_is_window_full(cluster->node))
-        seat_make_room(cluster->node, true);
-    spin_lock(&cluster->node->submission);
-    bool has_memory = route_to_owner(handle, owner);
-    spin_unlock(&cluster->node->submission);
-    cluster_send_ready(cluster);
+    bool has_memory = handle_begin_change(handle) && route_to_owner(handle, owner);
+    handle_end_change(runtime_of(handle));
     return has_memory ? COVEY_OK
                       : FAIL(COVEY_ERROR_MEMORY, "no memory to move %s",
                              label_describe(handle->label).text);
@@ -39,21 +25,15 @@ covey_status covey_handle_move(covey_handle *handle, int owner)
 
 covey_status covey_handle_drop_copies(covey_handle *handle)
 {
-    if (!handle)
-        return FAIL_NULL("handle");
-    covey_status status = check_handle(handle, "covey_handle_drop_copies");
+    covey_status status = handle_check_call(handle, "covey_handle_drop_copies");
     if (status)
         return status;
-    struct node *node = handle->cluster->node;
-    if (node_is_window_full(node))
-        seat_make_room(node, runtime_is_opener(runtime_of(handle)));
-    spin_lock(&node->submission);
-    bool has_memory = pool_reserve(&node->pool, data_footprint(node));
+    bool has_memory = handle_begin_change(handle);
     if (has_memory)
         handle_forget_copies(handle);
     if (has_memory && handle->data && handle->cluster->migration)
         migration_drop_copies(handle->cluster->migration, handle->data);
-    spin_unlock(&node->submission);
+    handle_end_change(runtime_of(handle));
     return has_memory ? COVEY_OK
                       : FAIL(COVEY_ERROR_MEMORY, "no memory to drop the copies of %s",
                              label_describe(handle->label).text);

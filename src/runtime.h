@@ -25,12 +25,13 @@ struct covey_runtime {
     struct list handles;
     struct list arrays;
     struct list holds;
+    struct list events;
     struct map keys;        /* Shared handles. */
     struct map allocations; /* By address. */
 };
 
 /* Internal ids of different origins never meet. */
-enum id_space { ID_PRIVATE, ID_KEY, ID_ARRAY };
+enum id_space { ID_PRIVATE, ID_KEY, ID_ARRAY, ID_PIECE, ID_EVENT };
 
 static inline covey_runtime *runtime_of(const covey_handle *handle)
 {
@@ -87,10 +88,18 @@ covey_status connect_transport(covey_runtime *runtime, const struct device_trans
 covey_status submit_read_home(const covey_runtime *runtime, int field, const char *type, int *home);
 
 /* handles.c */
-covey_status handle_check_shape(struct shape shape, size_t stride, struct label label);
+covey_status handle_check_config(const covey_runtime *runtime, const struct handle_config *config);
+/* For a `call` that takes its turn among the handle's tasks. */
+covey_status handle_check_call(const covey_handle *handle, const char *call);
+covey_status handle_check_whole(const covey_handle *handle);
+/* Takes the submission lock, once the window has room. False, with the lock taken all the same, if
+ * memory ran out; otherwise the handle has no partial values and data_footprint is reserved. */
+bool handle_begin_change(covey_handle *handle);
+void handle_end_change(covey_runtime *runtime);
 
 /* At close, for what the program has left. */
 void holds_release_all(covey_runtime *runtime);
+void events_destroy_all(covey_runtime *runtime);
 void arrays_destroy_all(covey_runtime *runtime);
 void handles_destroy_all(covey_runtime *runtime);
 void allocations_free_all(covey_runtime *runtime);

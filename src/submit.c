@@ -1,8 +1,9 @@
 /* Checks a task, finds its home, and submits this rank's part of it. */
 #include "cluster/migration/migration.h"
 #include "cluster/route.h"
+#include "event.h"
+#include "expansion.h"
 #include "node/task.h"
-#include "runtime.h"
 
 /* Far more than memory holds, and small enough that sizes computed from it cannot overflow. */
 #define LARGEST_TASK_PART ((size_t)1 << 40)
@@ -40,36 +41,82 @@ static covey_status check_fields(const covey_runtime *runtime, const covey_task 
 
 struct survey {
     int home;
+    bool has_home;
+    bool has_output;
     bool is_shared;
     bool has_placeholder;
+    bool is_expanded;
 };
+
+static covey_status check_special_use(const covey_task *task, size_t index)
+{
+    const covey_use *use = &task->uses[index];
+    if (use->mode == COVEY_MODE_SCRATCH)
+        return COVEY_OK;
+    if (use->mode != COVEY_MODE_REDUCE && !mode_is_plain(use->mode))
+        return REFUSE(task, "the mode of use %zu is %d, not a covey_mode", index, (int)use->mode);
+    if (use->mode == COVEY_MODE_REDUCE && !use->handle->reducer.combine &&
+        use->handle->scope != SCOPE_PLACEHOLDER)
+        return REFUSE(task, "it reduces into %s, which has no `combine` kernel",
+                      label_describe(use->handle->label).text);
+    return handle_check_whole(use->handle);
+}
+
+static void survey_handle(struct survey *survey, const covey_handle *handle, bool is_output)
+{
+    if (!survey->has_home || (is_output && !survey->has_output))
+        survey->home = handle->owner;
+    survey->has_home = true;
+    survey->has_output |= is_output;
+    survey->is_shared |= handle->scope == SCOPE_SHARED;
+    survey->has_placeholder |= handle->scope == SCOPE_PLACEHOLDER;
+}
 
 static covey_status survey_uses(const covey_runtime *runtime, const covey_task *task,
                                 struct survey *survey)
 {
-    bool has_output = false;
     for (size_t i = 0; i < task->use_count; i++) {
         const covey_use *use = &task->uses[i];
-        if (!use->handle)
+        const covey_handle *handle = use->handle;
+        if (!handle)
             return REFUSE(task, "the handle of use %zu is NULL", i);
-        if (use->handle->cluster != &runtime->cluster)
+        if (handle->cluster != &runtime->cluster)
             return REFUSE(task, "the handle of use %zu belongs to another runtime", i);
-        if (use->mode < COVEY_MODE_READ || use->mode > COVEY_MODE_UPDATE)
-            return REFUSE(task, "the mode of use %zu is %d, not a covey_mode", i, (int)use->mode);
-        if (i == 0 || (!has_output && (use->mode & COVEY_MODE_WRITE)))
-            survey->home = use->handle->owner;
-        has_output |= (use->mode & COVEY_MODE_WRITE) != 0;
-        survey->is_shared |= use->handle->scope == SCOPE_SHARED;
-        survey->has_placeholder |= use->handle->scope == SCOPE_PLACEHOLDER;
+        if (handle->owner == COVEY_NO_RANK)
+            return REFUSE(task, "use %zu is covey_each, which only covey_submit_each takes", i);
+        bool is_special = !mode_is_plain(use->mode) || handle->reducer.combine || handle->is_split;
+        covey_status status = is_special ? check_special_use(task, i) : COVEY_OK;
+        if (status)
+            return status;
+        survey->is_expanded |= is_special;
+        if (use->mode != COVEY_MODE_SCRATCH)
+            survey_handle(survey, handle, use->mode & COVEY_MODE_WRITE);
     }
-    return submit_read_home(runtime, task->home, "covey_task", &survey->home);
+    return COVEY_OK;
+}
+
+static covey_status survey_events(const covey_runtime *runtime, const covey_task *task,
+                                  struct survey *survey)
+{
+    survey->is_expanded = true;
+    if (task->after_count && (!task->after || task->after_count > LARGEST_TASK_PART))
+        return REFUSE(task, "`after` does not hold %zu events", task->after_count);
+    for (size_t i = 0; i < task->after_count; i++) {
+        const covey_event *event = task->after[i];
+        if (event && event->handle.cluster != &runtime->cluster)
+            return REFUSE(task, "event %zu belongs to another runtime", i);
+        if (event && event->handle.scope == SCOPE_SHARED)
+            survey_handle(survey, &event->handle, false);
+    }
+    return COVEY_OK;
 }
 
 static covey_status check_private_uses(const covey_task *task, int home, int rank)
 {
     for (size_t i = 0; i < task->use_count; i++) {
         const covey_handle *handle = task->uses[i].handle;
-        if (handle->scope != SCOPE_SHARED && handle->owner != home)
+        if (handle->scope != SCOPE_SHARED && handle->owner != home &&
+            task->uses[i].mode != COVEY_MODE_SCRATCH)
             return REFUSE(task,
                           "use %zu is a private handle of rank %d, but its home is rank %d (for "
                           "the home's own, pass covey_placeholder)",
@@ -77,6 +124,11 @@ static covey_status check_private_uses(const covey_task *task, int home, int ran
         if (handle->scope == SCOPE_PLACEHOLDER && home == rank)
             return REFUSE(task, "use %zu is a placeholder, but this rank is its home", i);
     }
+    for (size_t i = 0; home != rank && i < task->after_count; i++)
+        if (task->after[i] && task->after[i]->handle.scope == SCOPE_PRIVATE)
+            return REFUSE(task,
+                          "event %zu is of a private task of rank %d, but its home is rank %d", i,
+                          rank, home);
     return COVEY_OK;
 }
 
@@ -86,7 +138,56 @@ static covey_status lack_memory(const covey_task *task)
                 task->kernel->name);
 }
 
-static covey_status submit_private(covey_runtime *runtime, const covey_task *task)
+static bool route_private(struct node *node, const covey_task *task, uint32_t memories)
+{
+    struct job *job = task_create(node, task, memories);
+    if (job) {
+        route_locally(task->uses, job);
+        task_submit(job);
+    }
+    return job;
+}
+
+/* The other ranks go ahead, so a task that its home cannot run fails at the wait instead of here.
+ */
+static bool route_task(struct cluster *cluster, const covey_task *task, int home)
+{
+    struct node *node = cluster->node;
+    struct route route = {.cluster = cluster,
+                          .kernel = task->kernel->hash,
+                          .home = home,
+                          .uses = task->uses,
+                          .use_count = task->use_count};
+    bool is_home = home == cluster->rank;
+    if (!route_reserve(&route))
+        return false;
+    struct job *job = is_home ? task_create(node, task, task_memories(node, task)) : NULL;
+    if (is_home && !job)
+        return false;
+    route_inputs(&route, job);
+    if (job)
+        task_submit(job);
+    route_outputs(&route);
+    return true;
+}
+
+static covey_status route_expanded(covey_runtime *runtime, const covey_task *task,
+                                   const struct survey *survey)
+{
+    const covey_handle *repeated = expansion_find_repeat(task);
+    if (repeated)
+        return REFUSE(task, "it reduces into %s, so it cannot use it again",
+                      label_describe(repeated->label).text);
+    struct expansion expansion = {
+        .runtime = runtime, .task = *task, .home = survey->home, .is_shared = survey->is_shared};
+    bool is_routed =
+        expansion_begin(&expansion) && route_task(&runtime->cluster, &expansion.task, survey->home);
+    expansion_end(&expansion, is_routed);
+    return is_routed ? COVEY_OK : lack_memory(task);
+}
+
+static covey_status submit_private(covey_runtime *runtime, const covey_task *task,
+                                   const struct survey *survey)
 {
     struct node *node = &runtime->node;
     uint32_t memories = task_memories(node, task);
@@ -96,34 +197,18 @@ static covey_status submit_private(covey_runtime *runtime, const covey_task *tas
         seat_note_other_thread(&node->seat);
     if (node_is_window_full(node))
         seat_make_room(node, runtime_is_opener(runtime));
+    covey_status status = COVEY_OK;
     spin_lock(&node->submission);
-    struct job *job = task_create(node, task, memories);
-    if (job) {
-        route_locally(task->uses, job);
-        task_submit(job);
-    }
+    if (survey->is_expanded)
+        status = route_expanded(runtime, task, survey);
+    else if (!route_private(node, task, memories))
+        status = lack_memory(task);
     spin_unlock(&node->submission);
-    return job ? COVEY_OK : lack_memory(task);
+    return status;
 }
 
-/* The other ranks go ahead, so a task that its home cannot run fails at the wait instead of here.
- */
-static bool route_task(struct node *node, struct route *route, const covey_task *task)
-{
-    bool is_home = route->home == route->cluster->rank;
-    if (!route_reserve(route))
-        return false;
-    struct job *job = is_home ? task_create(node, task, task_memories(node, task)) : NULL;
-    if (is_home && !job)
-        return false;
-    route_inputs(route, job);
-    if (job)
-        task_submit(job);
-    route_outputs(route);
-    return true;
-}
-
-static covey_status submit_shared(covey_runtime *runtime, const covey_task *task, int home)
+static covey_status submit_shared(covey_runtime *runtime, const covey_task *task,
+                                  const struct survey *survey)
 {
     struct node *node = &runtime->node;
     covey_status status = runtime_check_opener(runtime, "a task with a shared handle");
@@ -131,18 +216,14 @@ static covey_status submit_shared(covey_runtime *runtime, const covey_task *task
         return status;
     if (node_is_window_full(node))
         seat_make_room(node, true);
-    struct route route = {.cluster = &runtime->cluster,
-                          .kernel = task->kernel->hash,
-                          .home = home,
-                          .uses = task->uses,
-                          .use_count = task->use_count};
     spin_lock(&node->submission);
-    bool is_routed = route_task(node, &route, task);
+    if (survey->is_expanded)
+        status = route_expanded(runtime, task, survey);
+    else if (!route_task(&runtime->cluster, task, survey->home))
+        status = lack_memory(task);
     spin_unlock(&node->submission);
-    if (!is_routed)
-        return lack_memory(task);
     cluster_send_ready(&runtime->cluster);
-    return COVEY_OK;
+    return status;
 }
 
 static covey_status submit(covey_runtime *runtime, const covey_task *task)
@@ -152,13 +233,21 @@ static covey_status submit(covey_runtime *runtime, const covey_task *task)
     covey_status status = check_fields(runtime, task);
     if (!status)
         status = survey_uses(runtime, task, &survey);
-    if (!status && (survey.home != rank || survey.has_placeholder))
+    if (!status && (task->after_count || task->event || task->callback))
+        status = survey_events(runtime, task, &survey);
+    if (!status && task->home)
+        status = submit_read_home(runtime, task->home, "covey_task", &survey.home);
+    if (!status && (survey.home != rank || survey.has_placeholder || survey.is_expanded))
         status = check_private_uses(task, survey.home, rank);
     if (status)
         return status;
     if (survey.is_shared)
-        return submit_shared(runtime, task, survey.home);
-    return survey.home == rank ? submit_private(runtime, task) : COVEY_OK;
+        return submit_shared(runtime, task, &survey);
+    if (survey.home == rank)
+        return submit_private(runtime, task, &survey);
+    if (task->event)
+        *task->event = NULL;
+    return COVEY_OK;
 }
 
 covey_status covey_submit(covey_runtime *runtime, const covey_task *task)

@@ -1,7 +1,7 @@
 /* Block-cyclic and user-defined layouts. */
 #include "tiling.h"
 
-/* Each tile costs every rank about 200 bytes. */
+/* Each tile costs every rank about 150 bytes. */
 #define MOST_TILES ((size_t)1 << 28)
 
 #define REFUSE(spec, ...)                                                                          \
@@ -143,7 +143,8 @@ covey_status tiling_describe(const struct tiling *tiling, size_t row, size_t col
     config->shape =
         (struct shape){smaller(spec->tile_rows, spec->rows - row * spec->tile_rows),
                        smaller(spec->tile_columns, spec->columns - column * spec->tile_columns),
-                       spec->element_size};
+                       spec->element_size, spec->is_counted ? FORM_COUNTED : FORM_PLAIN};
+    config->reducer = (struct reducer){spec->combine, spec->identity};
     config->origin = (struct origin){.stride = config->shape.rows, .memory = spec->memory};
     if (config->owner < 0 || config->owner >= cluster->rank_count)
         return FAIL(COVEY_ERROR_ARGUMENT, "the owner of %s is %d, but there are %d ranks",
@@ -151,6 +152,5 @@ covey_status tiling_describe(const struct tiling *tiling, size_t row, size_t col
     covey_status status = COVEY_OK;
     if (config->owner == cluster->rank && (spec->ptr || spec->tile_ptr))
         status = locate(tiling, row, column, config);
-    return status ? status
-                  : handle_check_shape(config->shape, config->origin.stride, config->label);
+    return status ? status : handle_check_config(tiling->runtime, config);
 }

@@ -1,25 +1,29 @@
 /* The collective wait, and closing. */
 #include "cluster/migration/migration.h"
+#include "cluster/reduction.h"
 #include "cluster/wave.h"
 #include "runtime.h"
 #include "save_models.h"
 
 static void record_lack_of_memory(struct node *node)
 {
-    set_error("rank %d has no memory to bring its handles home", node->config.rank);
+    set_error("rank %d has no memory to complete its handles", node->config.rank);
     failure_record(&node->failures, COVEY_ERROR_MEMORY, false, counter_read(&node->submitted));
 }
 
-/* Each value sets off as soon as its last task ends, while other tasks still run. Those may submit
- * more, so this goes on until a round finds nothing away. */
-static void drain_and_bring_home(struct node *node)
+/* Each value is combined, and sets off for home, as soon as its last task ends, while other tasks
+ * still run. Those may submit more, so this goes on until a round finds nothing to do. */
+static void drain(struct cluster *cluster, bool brings_home)
 {
+    struct node *node = cluster->node;
     for (bool is_first = true;; is_first = false) {
         spin_lock(&node->submission);
-        bool is_home = list_is_empty(&node->away);
-        bool has_memory = data_bring_all_home(node);
+        bool is_done =
+            list_is_empty(&cluster->reductions) && (!brings_home || list_is_empty(&node->away));
+        bool has_memory =
+            reduction_close_all(cluster) && (!brings_home || data_bring_all_home(node));
         spin_unlock(&node->submission);
-        if (is_home && !is_first)
+        if (is_done && !is_first)
             return;
         seat_drain(node);
         if (!has_memory) {
@@ -45,10 +49,7 @@ static struct ballot finish_tasks(covey_runtime *runtime, const char *call, cove
 {
     struct cluster *cluster = &runtime->cluster;
     migration_note_wait(cluster->migration, PHASE_DRAINING);
-    if (mode == COVEY_WAIT_DEFAULT)
-        drain_and_bring_home(&runtime->node);
-    else
-        seat_drain(&runtime->node);
+    drain(cluster, mode == COVEY_WAIT_DEFAULT);
     migration_note_wait(cluster->migration, PHASE_VOTING);
     struct ballot ballot = ballot_create(cluster, call, mode);
     ballot.failure = failure_take(&runtime->node.failures);
@@ -129,6 +130,7 @@ covey_status covey_close(covey_runtime *runtime)
     holds_release_all(runtime);
     struct ballot ballot = finish_tasks(runtime, "covey_close", COVEY_WAIT_DEFAULT);
     fall_silent(&runtime->cluster, ballot);
+    events_destroy_all(runtime);
     arrays_destroy_all(runtime);
     handles_destroy_all(runtime);
     seat_drain(&runtime->node);

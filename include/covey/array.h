@@ -32,6 +32,11 @@ typedef struct covey_array_spec {
     covey_memory memory; /* Where `ptr`, or what `tile_ptr` returns, is. */
 
     void *context; /* For `owner` and `tile_ptr`, which are called only during creation. */
+
+    /* For each tile, as in covey_handle_spec. */
+    covey_kernel *combine;
+    covey_kernel *identity;
+    bool is_counted;
 } covey_array_spec;
 
 #define COVEY_ARRAY(...) ((covey_array_spec){.size = sizeof(covey_array_spec), __VA_ARGS__})
@@ -49,5 +54,16 @@ COVEY_API size_t covey_array_tiles_across(const covey_array *array);
 
 /* A tile, owned by the array, or NULL if out of range. Every rank can name every tile. */
 COVEY_API covey_handle *covey_tile(covey_array *array, size_t tile_row, size_t tile_column);
+
+/* In covey_submit_each, stands for each tile in turn. Owned by the array; NULL for NULL. */
+COVEY_API covey_handle *covey_each(covey_array *array);
+
+/* Copies a handle into an array of tiles, which have its owner and its reduction. A tile size of 0
+ * is the handle's. The handle cannot be used until the array is joined, which copies the tiles back
+ * and destroys the array, or is destroyed, which leaves the handle as it was. Both calls are made
+ * as covey_handle_destroy is, and block only as covey_submit does. */
+COVEY_API covey_status covey_handle_split(covey_handle *handle, size_t tile_rows,
+                                          size_t tile_columns, covey_array **pieces);
+COVEY_API covey_status covey_array_join(covey_array *pieces);
 
 #endif

@@ -21,6 +21,15 @@ typedef struct covey_handle_spec {
     bool shared;
     uint64_t key;
     int owner;
+
+    /* For COVEY_REDUCE. `combine` updates its first handle with its second, and is associative and
+     * commutative. `identity` writes the value that changes nothing; without it that is zeros. */
+    covey_kernel *combine;
+    covey_kernel *identity;
+
+    /* Only the rows that kernels say are `used` are kept and moved, at first none. For one column
+     * in Covey's memory. */
+    bool is_counted;
 } covey_handle_spec;
 
 #define COVEY_HANDLE(...) ((covey_handle_spec){.size = sizeof(covey_handle_spec), __VA_ARGS__})
@@ -33,6 +42,16 @@ COVEY_API covey_status covey_handle_create(covey_runtime *runtime, const covey_h
  * last value, and may be freed, after the next wait. Every rank that has a shared handle destroys
  * it at the same point among its shared tasks. */
 COVEY_API covey_status covey_handle_destroy(covey_handle *handle);
+
+/* These give the handle the `rows`, `columns` and, if there is one, the buffer in `spec`, which
+ * sets nothing else. They are called as covey_handle_destroy is, and treat the old buffer as that
+ * does. They block only as covey_submit does.
+ *
+ * After a resize each element that both shapes have keeps its value, and the others are zeros.
+ * After a rebind the value is what the new buffer holds, or zeros without one.
+ * The new buffer may begin where the old one does; otherwise they must not overlap. */
+COVEY_API covey_status covey_handle_resize(covey_handle *handle, const covey_handle_spec *spec);
+COVEY_API covey_status covey_handle_rebind(covey_handle *handle, const covey_handle_spec *spec);
 
 /* The rank that owns the handle; -1 for NULL. */
 COVEY_API int covey_handle_owner(const covey_handle *handle);

@@ -24,6 +24,7 @@ typedef struct covey_kernel covey_kernel;
 typedef struct covey_handle covey_handle;
 typedef struct covey_array covey_array;
 typedef struct covey_hold covey_hold;
+typedef struct covey_event covey_event;
 
 /* One of a rank's memories: the host's, or that of its GPU number `index`, from 0. */
 typedef int covey_memory;
@@ -40,7 +41,13 @@ typedef int covey_memory;
 typedef enum covey_mode {
     COVEY_MODE_READ = 1,
     COVEY_MODE_WRITE = 2,
-    COVEY_MODE_UPDATE = 3
+    COVEY_MODE_UPDATE = 3,
+    /* The rest are for tasks only. Updates that run one at a time, in any order. */
+    COVEY_MODE_COMMUTE = 7,
+    /* Updates of partial values, which run at once and which the handle's `combine` adds to it. */
+    COVEY_MODE_REDUCE = 8,
+    /* A buffer of the handle's shape for this task alone. The handle itself is not used. */
+    COVEY_MODE_SCRATCH = 16
 } covey_mode;
 
 /* A handle's value in one memory, column by column: element (i, j) is at index i + j * stride.
@@ -51,7 +58,10 @@ typedef struct covey_data {
     size_t columns;
     size_t stride;
     size_t element_size;
-    size_t reserved[3]; /* Kernels index arrays of this struct, so its size can never change. */
+    /* NULL unless the handle `is_counted`. Then, in the same memory as `ptr`, how many of the first
+     * rows are in use. A writer sets it; more than `rows` counts as `rows`. */
+    uint64_t *used;
+    size_t reserved[2]; /* Kernels index arrays of this struct, so its size can never change. */
 } covey_data;
 
 #endif

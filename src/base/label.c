@@ -9,6 +9,7 @@
 struct name {
     atomic_size_t references;
     size_t tiles_down;
+    bool is_of_pieces; /* The text is then the whole's description. */
     char text[];
 };
 
@@ -24,8 +25,17 @@ bool label_create(const char *text, size_t tiles_down, struct label *label)
         return false;
     atomic_init(&name->references, 1);
     name->tiles_down = tiles_down;
+    name->is_of_pieces = false;
     memcpy(name->text, text, size);
     label->name = name;
+    return true;
+}
+
+bool label_create_within(struct label whole, size_t pieces_down, struct label *label)
+{
+    if (!label_create(label_describe(whole).text, pieces_down, label))
+        return false;
+    label->name->is_of_pieces = true;
     return true;
 }
 
@@ -52,14 +62,17 @@ struct label_text label_describe(struct label label)
     struct label_text result = {"an unnamed handle"};
     const struct name *name = label.name;
     if (!name)
-        return result;
+        return label.tile == label_of_event().tile ? (struct label_text){"a task's event"} : result;
     if (!name->tiles_down) {
         snprintf(result.text, sizeof result.text, "handle \"%.100s\"", name->text);
         return result;
     }
     size_t row = label.tile % name->tiles_down;
     size_t column = label.tile / name->tiles_down;
-    if (name->text[0])
+    if (name->is_of_pieces)
+        snprintf(result.text, sizeof result.text, "piece (%zu, %zu) of %.100s", row, column,
+                 name->text);
+    else if (name->text[0])
         snprintf(result.text, sizeof result.text, "tile (%zu, %zu) of \"%.100s\"", row, column,
                  name->text);
     else

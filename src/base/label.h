@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Zero is a handle without a name. */
 struct label {
@@ -17,6 +18,14 @@ struct label_text {
 
 /* `text` may be NULL, and `tiles_down` is 0 unless it names an array. False if memory ran out. */
 bool label_create(const char *text, size_t tiles_down, struct label *label);
+
+/* For the pieces that `whole` is split into. */
+bool label_create_within(struct label whole, size_t pieces_down, struct label *label);
+
+static inline struct label label_of_event(void)
+{
+    return (struct label){.tile = SIZE_MAX};
+}
 
 /* Another reference, which needs its own label_release. */
 struct label label_share(struct label label);

@@ -28,18 +28,24 @@ covey_status cluster_open(struct cluster *cluster, struct node *node, MPI_Comm c
     MPI_Comm_rank(comm, &cluster->rank);
     MPI_Comm_size(comm, &cluster->rank_count);
     list_init(&cluster->spread);
+    list_init(&cluster->reductions);
     admission_open(&cluster->admission, node, (size_t)settings->cluster.lookahead);
     if (cluster->rank_count == 1)
         return COVEY_OK;
     /* Both ends of a transfer must see it the same way. */
-    int64_t least[] = {settings->cluster.eager, settings->cluster.credit, settings->cluster.chunk};
-    MPI_Allreduce(MPI_IN_PLACE, least, 3, MPI_INT64_T, MPI_MIN, comm);
+    int64_t least[] = {settings->cluster.eager, settings->cluster.credit, settings->cluster.chunk,
+                       settings->node.reproducible};
+    MPI_Allreduce(MPI_IN_PLACE, least, 4, MPI_INT64_T, MPI_MIN, comm);
     cluster->eager = (size_t)least[0];
     cluster->credit = (size_t)least[1];
     cluster->chunk = (size_t)least[2];
     wave_open(cluster);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, stop_progress, &cluster->finalize_key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, cluster->finalize_key, cluster);
+    if (least[3] != settings->node.reproducible)
+        return FAIL(COVEY_ERROR_SETTING,
+                    "node.reproducible is true on rank %d, so it must be on every rank",
+                    cluster->rank);
     cluster->peers = calloc((size_t)cluster->rank_count, sizeof *cluster->peers);
     if (!cluster->peers)
         return FAIL(COVEY_ERROR_MEMORY, "no memory for %d peers", cluster->rank_count);

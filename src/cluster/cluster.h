@@ -42,6 +42,7 @@ struct cluster {
     /* Under the submission lock. */
     uint64_t balance;   /* Hashes of remote uses: added as their home, subtracted as their owner. */
     struct list spread; /* Shared handles of which a rank other than the owner has a copy. */
+    struct list reductions; /* The open ones, in the order of their first tasks. */
 
     struct admission admission;
 

@@ -35,28 +35,46 @@ bool handle_prepare_owner(covey_handle *handle, int owner)
     return holders != NULL;
 }
 
-covey_status handle_open(covey_handle *handle, struct cluster *cluster,
-                         const struct handle_config *config)
+/* All but the data. */
+static bool describe(covey_handle *handle, struct cluster *cluster,
+                     const struct handle_config *config)
 {
     *handle = (covey_handle){.cluster = cluster,
                              .scope = config->scope,
                              .owner = config->owner,
                              .writer = COVEY_NO_RANK,
+                             .reducer = config->reducer,
                              .id = config->id,
                              .holders = &handle->few_holders,
                              .shape = config->shape};
-    if (is_owned(handle) && config->scope != SCOPE_PLACEHOLDER) {
-        if (config->scope == SCOPE_SHARED && !handle_prepare_owner(handle, config->owner))
-            return FAIL(COVEY_ERROR_MEMORY, "no memory for %s", label_describe(config->label).text);
-        covey_status status = data_create(cluster->node, config->shape, config->label,
-                                          &config->origin, &handle->data);
-        if (status) {
-            free_holders(handle);
-            return status;
-        }
-    }
+    if (config->scope == SCOPE_SHARED && !handle_prepare_owner(handle, config->owner))
+        return false;
     handle->label = label_share(config->label);
-    return COVEY_OK;
+    return true;
+}
+
+covey_status handle_open(covey_handle *handle, struct cluster *cluster,
+                         const struct handle_config *config)
+{
+    if (!describe(handle, cluster, config))
+        return FAIL(COVEY_ERROR_MEMORY, "no memory for %s", label_describe(config->label).text);
+    if (!is_owned(handle) || config->scope == SCOPE_PLACEHOLDER)
+        return COVEY_OK;
+    covey_status status =
+        data_create(cluster->node, config->shape, config->label, &config->origin, &handle->data);
+    if (status)
+        handle_close(handle);
+    return status;
+}
+
+bool handle_open_empty(covey_handle *handle, struct cluster *cluster,
+                       const struct handle_config *config)
+{
+    if (!describe(handle, cluster, config))
+        return false;
+    if (is_owned(handle))
+        handle->data = data_create_empty(cluster->node, config->shape, config->label);
+    return true;
 }
 
 void handle_drop_copy(covey_handle *handle)
@@ -102,6 +120,8 @@ static void clear_holders(covey_handle *handle)
 void handle_advance(covey_handle *handle, int home)
 {
     handle->version++;
+    if (handle->scope != SCOPE_SHARED)
+        return;
     handle->writer = home == handle->owner ? COVEY_NO_RANK : home;
     if (is_owned(handle)) {
         clear_holders(handle);

@@ -6,6 +6,12 @@
 
 enum scope { SCOPE_PRIVATE, SCOPE_SHARED, SCOPE_PLACEHOLDER };
 
+/* The kernels of a handle's reductions. */
+struct reducer {
+    covey_kernel *combine;
+    covey_kernel *identity;
+};
+
 /* What changes is under the submission lock. */
 struct covey_handle {
     struct cluster *cluster;
@@ -15,6 +21,9 @@ struct covey_handle {
     unsigned mode; /* While a task is being submitted: all its uses of the handle together. */
     int owner;
     int writer; /* The home that made the current version and kept it, unless that is the owner. */
+    bool is_split;
+    struct reducer reducer;
+    struct reduction *reduction; /* While it has partial values, on any rank. */
     uint64_t id;
     uint64_t version;
     uint64_t *holders; /* On the owner: a bit for each other rank with the current version. */
@@ -31,13 +40,17 @@ struct handle_config {
     struct shape shape;
     struct label label;
     struct origin origin;
+    struct reducer reducer;
 };
 
 /* Takes the submission lock. On failure nothing is left to free. */
 covey_status handle_open(covey_handle *handle, struct cluster *cluster,
                          const struct handle_config *config);
 
-/* The rest is under the submission lock. These two need data_footprint reserved. */
+/* The rest is under the submission lock. These three need data_footprint reserved. The first opens
+ * a handle that has no value until it is written, and returns false if memory ran out. */
+bool handle_open_empty(covey_handle *handle, struct cluster *cluster,
+                       const struct handle_config *config);
 void handle_close(covey_handle *handle);
 void handle_drop_copy(covey_handle *handle);
 

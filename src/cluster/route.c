@@ -1,15 +1,28 @@
 /* Values go from their owner to the home that reads them, and new versions go back. */
 #include "cluster/route.h"
 #include "base/hash.h"
+#include "cluster/reduction.h"
 #include "cluster/transfer.h"
 
-enum { MODE_BITS = COVEY_MODE_UPDATE, IS_ROUTED = MODE_BITS + 1 };
+/* Beside READ and WRITE in a handle's `mode`. The first is there if some use does not commute. */
+enum { IS_ORDERED = COVEY_MODE_COMMUTE ^ COVEY_MODE_UPDATE, IS_ROUTED = 2 * IS_ORDERED };
 
 /* A handle that appears twice counts once, at its first use, with both modes. */
 static void merge_modes(const covey_use *uses, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        uses[i].handle->mode |= uses[i].mode;
+        uses[i].handle->mode |= uses[i].mode ^ IS_ORDERED;
+}
+
+/* Another home has only a copy, and must have the versions in their order. */
+static struct use use_of(const covey_handle *handle, unsigned mode)
+{
+    const struct cluster *cluster = handle->cluster;
+    bool commutes = mode == COVEY_MODE_UPDATE && handle->owner == cluster->rank &&
+                    !cluster->node->config.settings->node.reproducible;
+    return (struct use){.data = handle->data,
+                        .mode = mode & COVEY_MODE_UPDATE,
+                        .commutes = commutes ? COMMUTES_AS_TASK : COMMUTES_NOT};
 }
 
 void route_locally(const covey_use *uses, struct job *job)
@@ -17,18 +30,22 @@ void route_locally(const covey_use *uses, struct job *job)
     merge_modes(uses, job->use_count);
     for (size_t i = 0; i < job->use_count; i++) {
         covey_handle *handle = uses[i].handle;
-        job->uses[i] = (struct use){.data = handle->data, .mode = handle->mode};
+        job->uses[i] = use_of(handle, handle->mode);
         handle->version += (handle->mode & COVEY_MODE_WRITE) != 0;
         handle->mode = 0;
     }
 }
 
+size_t route_footprint(const struct node *node, size_t use_count)
+{
+    size_t per_use = data_footprint(node) + 2 * transfer_footprint();
+    return POOL_LARGEST + pool_footprint(sizeof(struct ticket)) + use_count * per_use;
+}
+
 bool route_reserve(const struct route *route)
 {
     struct node *node = route->cluster->node;
-    size_t per_use = data_footprint(node) + 2 * transfer_footprint();
-    return pool_reserve(&node->pool, POOL_LARGEST + pool_footprint(sizeof(struct ticket)) +
-                                         route->use_count * per_use);
+    return pool_reserve(&node->pool, route_footprint(node, route->use_count));
 }
 
 static uint64_t value_of(const covey_handle *handle)
@@ -96,7 +113,7 @@ void route_inputs(struct route *route, struct job *job)
             serve(route, handle);
         handle->mode |= IS_ROUTED;
         if (job)
-            job->uses[i] = (struct use){.data = handle->data, .mode = mode};
+            job->uses[i] = use_of(handle, mode);
     }
     if (job && route->ticket)
         job->watcher = &route->ticket->watcher;
@@ -119,11 +136,9 @@ void route_outputs(const struct route *route)
         covey_handle *handle = route->uses[i].handle;
         bool is_written = handle->mode & COVEY_MODE_WRITE;
         handle->mode = 0;
-        if (is_written && handle->scope == SCOPE_SHARED) {
+        if (is_written) {
             handle_advance(handle, route->home);
             hand_back(route, handle);
-        } else if (is_written) {
-            handle->version++;
         }
     }
     if (route->ticket)
@@ -139,7 +154,7 @@ bool route_to_owner(covey_handle *handle, int owner)
                           .home = owner,
                           .uses = &use,
                           .use_count = 1};
-    if (!route_reserve(&route) || !handle_prepare_owner(handle, owner))
+    if (!reduction_close(handle) || !route_reserve(&route) || !handle_prepare_owner(handle, owner))
         return false;
     /* Ranks that have left out its writers have counted fewer versions, so all start again. */
     handle->version = 0;

@@ -22,6 +22,7 @@ void route_locally(const covey_use *uses, struct job *job);
 /* Nothing that follows can fail, since a task that is half routed could not be taken back. It also
  * covers the job, unless that is larger than the pool's objects. False if memory ran out. */
 bool route_reserve(const struct route *route);
+size_t route_footprint(const struct node *node, size_t use_count);
 
 /* Before the job is submitted. `job` is NULL on ranks other than the home. */
 void route_inputs(struct route *route, struct job *job);

@@ -7,7 +7,7 @@ enum { REFUNDS_PER_CREDIT = 4 };
 static void send_inline(struct transfer *transfer, unsigned flags)
 {
     struct data *data = data_of(transfer);
-    size_t bytes = flags & HAS_FAILED ? 0 : data->bytes;
+    size_t bytes = flags & HAS_FAILED ? 0 : transfer_length(transfer);
     struct message *message = transfer_tell(transfer, MESSAGE_VALUE, flags, bytes);
     if (bytes)
         data_pack(data, message->bytes);
@@ -37,7 +37,7 @@ void transfer_answer(struct transfer *transfer, const struct message *ask)
     else if (!is_wanted || !transfer_has_value(transfer) ||
              (is_large && !run_find_buffer(transfer)))
         send_inline(transfer, HAS_FAILED);
-    else if (is_large)
+    else if (transfer_length(transfer) > transfer->cluster->eager)
         run_send(transfer);
     else
         send_inline(transfer, 0);
@@ -88,8 +88,9 @@ void transfer_volunteer(struct transfer *transfer)
 {
     size_t *credit = &transfer->cluster->peers[transfer->peer].credit;
     bool has_value = transfer_has_value(transfer);
-    size_t cost = transfer_message_size(has_value ? data_of(transfer)->bytes : 0);
-    if (!transfer_is_large(transfer) && cost <= *credit) {
+    bool is_large = transfer_is_large(transfer);
+    size_t cost = transfer_message_size(has_value && !is_large ? transfer_length(transfer) : 0);
+    if (!is_large && cost <= *credit) {
         *credit -= cost;
         send_inline(transfer, IS_ON_CREDIT | (has_value ? 0 : HAS_FAILED));
     } else {

@@ -41,13 +41,13 @@ static void end_chunk(struct chunk *chunk)
     struct data *data = data_of(transfer);
     transfer->run.ended += chunk->slice.bytes;
     pool_give(&cluster->pool, chunk, sizeof *chunk);
-    if (transfer->run.ended < data->bytes)
+    if (transfer->run.ended < transfer->run.length)
         return;
     if (transfer->direction == RECEIVE && transfer->run.staging)
         data_unpack(data, transfer->run.bytes);
     if (transfer->direction == RECEIVE && uses_gpu(transfer))
         access_add_replica(data, COVEY_HOST);
-    cluster->run_bytes -= data->bytes;
+    cluster->run_bytes -= transfer->run.length;
     transfer_finish(transfer);
 }
 
@@ -62,7 +62,8 @@ static struct chunk *create_chunk(struct transfer *transfer, size_t offset,
 {
     struct cluster *cluster = transfer->cluster;
     struct data *data = data_of(transfer);
-    size_t bytes = data->bytes - offset < cluster->chunk ? data->bytes - offset : cluster->chunk;
+    size_t length = transfer->run.length;
+    size_t bytes = length - offset < cluster->chunk ? length - offset : cluster->chunk;
     struct chunk *chunk = post_require(&cluster->post, pool_take(&cluster->pool, sizeof *chunk));
     *chunk = (struct chunk){.slice = {.data = data,
                                       .is_inward = transfer->direction == RECEIVE,
@@ -72,7 +73,7 @@ static struct chunk *create_chunk(struct transfer *transfer, size_t offset,
                                       .copied = post_copied},
                             .completion.done = crossed,
                             .transfer = transfer};
-    cluster->run_bytes += offset == 0 ? data->bytes : 0;
+    cluster->run_bytes += offset == 0 ? length : 0;
     return chunk;
 }
 
@@ -92,12 +93,14 @@ static void send_chunk(struct chunk *chunk)
 {
     struct transfer *transfer = chunk->transfer;
     const struct slice *slice = &chunk->slice;
-    transfer_tell(transfer, MESSAGE_RUN, slice->has_failed ? HAS_FAILED : 0, 0)->value =
-        slice->offset;
+    struct message *message =
+        transfer_tell(transfer, MESSAGE_RUN, slice->has_failed ? HAS_FAILED : 0, 0);
+    message->value = slice->offset;
+    message->length = transfer->run.length;
     post_send_run(&transfer->cluster->post, transfer->peer, slice->host, slice->bytes,
                   &chunk->completion);
     transfer->run.started += slice->bytes;
-    if (transfer->run.started == slice->data->bytes)
+    if (transfer->run.started == transfer->run.length)
         access_let_replica_go(transfer->job);
 }
 
@@ -107,8 +110,9 @@ void run_send(struct transfer *transfer)
     bool is_from_gpu = uses_gpu(transfer);
     if (transfer->run.staging && !is_from_gpu)
         data_pack(data, transfer->run.bytes);
-    counter_add(&transfer->cluster->bytes_sent, data->bytes);
-    for (size_t offset = 0; offset < data->bytes; offset += transfer->cluster->chunk)
+    size_t length = transfer->run.length = transfer_length(transfer);
+    counter_add(&transfer->cluster->bytes_sent, length);
+    for (size_t offset = 0; offset < length; offset += transfer->cluster->chunk)
         (is_from_gpu ? copy_chunk : send_chunk)(create_chunk(transfer, offset, end_send));
 }
 
@@ -129,8 +133,8 @@ static void end_receive(struct completion *completion)
     struct transfer *transfer = chunk->transfer;
     struct data *data = data_of(transfer);
     transfer->run.landed += chunk->slice.bytes;
-    if (transfer->run.landed == data->bytes)
-        wire_record(&transfer->cluster->peers[transfer->peer].wire, data->bytes,
+    if (transfer->run.landed == transfer->run.length)
+        wire_record(&transfer->cluster->peers[transfer->peer].wire, transfer->run.length,
                     transfer->run.start_time, clock_now(),
                     data->host.block && data->host.block->is_untouched);
     pass_on(chunk);
@@ -139,6 +143,7 @@ static void end_receive(struct completion *completion)
 void run_receive(struct transfer *transfer, const struct message *message)
 {
     struct run *run = &transfer->run;
+    run->length = message->length;
     struct chunk *chunk = create_chunk(transfer, message->value, end_receive);
     bool is_first = run->started == 0;
     /* The rank where it failed reports the cause. */
@@ -146,7 +151,7 @@ void run_receive(struct transfer *transfer, const struct message *message)
     run->started += chunk->slice.bytes;
     post_receive_run(&transfer->cluster->post, transfer->peer, chunk->slice.host,
                      chunk->slice.bytes, &chunk->completion);
-    if (run->started < data_of(transfer)->bytes)
+    if (run->started < run->length)
         transfer_wait_for_peer(transfer);
     if (!is_first)
         return;

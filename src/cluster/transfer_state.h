@@ -8,7 +8,8 @@
  * A receiver that wants a large value on the host asks without waiting for the OFFER, which then
  * only ensures that ends that disagree about its size find out. Between GPUs, each end holds a
  * settled buffer before it goes on; one that cannot get it at once answers as if it had no GPU.
- * A value whose maker failed crosses as a VALUE without bytes. */
+ * A value whose maker failed crosses as a VALUE without bytes, and a large one of which little is
+ * in use as a VALUE in place of the RUN. */
 #ifndef COVEY_CLUSTER_TRANSFER_STATE_H
 #define COVEY_CLUSTER_TRANSFER_STATE_H
 
@@ -28,6 +29,7 @@ struct message {
     uint64_t number; /* Of the transfer; in a CREDIT, the amount. */
     uint64_t value;  /* In a RUN, the chunk's offset; in a PROPOSAL or AGREEMENT, a turn's time. */
     uint64_t stamp;  /* By which guests can find the value, or 0. */
+    uint64_t length; /* In a RUN, the bytes of all the chunks. */
     char bytes[];
 };
 
@@ -35,6 +37,7 @@ struct message {
 struct run {
     char *bytes;           /* Where it lies packed on the host. */
     struct block *staging; /* That place, unless it is the host's replica. */
+    size_t length;
     /* The bytes that MPI has been given, that it has brought, and that are through. */
     size_t started;
     size_t landed;
@@ -71,6 +74,13 @@ static inline struct data *data_of(const struct transfer *transfer)
 static inline bool transfer_is_large(const struct transfer *transfer)
 {
     return data_of(transfer)->bytes > transfer->cluster->eager;
+}
+
+/* For a sender that has the value. */
+static inline size_t transfer_length(const struct transfer *transfer)
+{
+    const struct data *data = data_of(transfer);
+    return data->shape.form == FORM_COUNTED ? data_used_bytes(data, data->host.ptr) : data->bytes;
 }
 
 /* A sender that might read from a GPU starts in no memory, and chooses one once it is asked. */

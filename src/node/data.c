@@ -27,12 +27,12 @@ static size_t data_size(const struct node *node, size_t bytes)
 
 size_t data_footprint(const struct node *node)
 {
-    return pool_footprint(data_size(node, LARGEST_INLINE)) + 2 * pool_footprint(job_size(1, 0));
+    return pool_footprint(data_size(node, LARGEST_INLINE)) + 2 * pool_footprint(job_size(2, 0));
 }
 
 struct data *data_create_empty(struct node *node, struct shape shape, struct label label)
 {
-    size_t bytes = shape.rows * shape.columns * shape.element_size;
+    size_t bytes = shape_bytes(shape);
     struct data *data = pool_take(&node->pool, data_size(node, bytes));
     if (!data)
         return NULL;
@@ -41,8 +41,8 @@ struct data *data_create_empty(struct node *node, struct shape shape, struct lab
                           .node = node,
                           .shape = shape,
                           .bytes = bytes,
-                          .shape_hash =
-                              hash_add(hash_add(shape.rows, shape.columns), shape.element_size),
+                          .shape_hash = hash_add(hash_add(shape.rows, shape.columns),
+                                                 hash_add(shape.element_size, shape.form)),
                           .label = label_share(label),
                           .user_memory = NO_MEMORY,
                           .pinning = PINNING_PINNED};
@@ -73,7 +73,7 @@ static bool fill_with_zeros(struct data *data)
     return true;
 }
 
-static void adopt(struct data *data, const struct origin *origin)
+void data_adopt(struct data *data, const struct origin *origin)
 {
     struct replica *replica = data_replica(data, origin->memory);
     replica->ptr = origin->ptr;
@@ -93,7 +93,7 @@ covey_status data_create(struct node *node, struct shape shape, struct label lab
     if (!data)
         return FAIL(COVEY_ERROR_MEMORY, "no memory for %s", label_describe(label).text);
     if (origin->ptr) {
-        adopt(data, origin);
+        data_adopt(data, origin);
     } else if (!fill_with_zeros(data)) {
         destroy(data);
         return COVEY_ERROR_MEMORY;
@@ -102,13 +102,23 @@ covey_status data_create(struct node *node, struct shape shape, struct label lab
     return COVEY_OK;
 }
 
+size_t data_used_bytes(const struct data *data, const void *value)
+{
+    if (data->shape.form != FORM_COUNTED)
+        return data->bytes;
+    uint64_t used;
+    memcpy(&used, value, sizeof used);
+    return used < data->shape.rows ? COUNT_BYTES + used * data->shape.element_size : data->bytes;
+}
+
 static void copy_columns(const struct data *data, char *to, size_t to_stride, const char *from,
                          size_t from_stride)
 {
     size_t element = data->shape.element_size;
     size_t runs = data_is_packed(data, COVEY_HOST) ? 1 : data->shape.columns;
+    size_t bytes = data_used_bytes(data, from) / runs;
     for (size_t i = 0; i < runs; i++)
-        memcpy(to + i * to_stride * element, from + i * from_stride * element, data->bytes / runs);
+        memcpy(to + i * to_stride * element, from + i * from_stride * element, bytes);
 }
 
 void data_pack(const struct data *data, void *bytes)
@@ -187,15 +197,23 @@ static void drop_step(struct job *job)
     }
     passport_expire(data);
     destroy(data);
-    job_retire(job);
+    job->uses[0].mode = 0;
+    job_finish(job);
 }
 
-void data_drop(struct data *data)
+void data_drop_before(struct data *data, struct data *heir)
 {
     if (list_is_linked(&data->away))
         bring_home(data, COVEY_MODE_UPDATE);
     data->is_dropped = true;
-    struct job *job = job_create(data->node, JOB_DROP, drop_step, 1, 0);
+    struct job *job = job_create(data->node, JOB_DROP, drop_step, heir ? 2 : 1, 0);
     job->uses[0] = (struct use){.data = data, .mode = COVEY_MODE_WRITE};
+    if (heir)
+        job->uses[1] = (struct use){.data = heir, .mode = COVEY_MODE_UPDATE};
     job_submit(job);
+}
+
+void data_drop(struct data *data)
+{
+    data_drop_before(data, NULL);
 }

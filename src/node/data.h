@@ -7,11 +7,28 @@
 
 #define NO_MEMORY (-1)
 
+enum form {
+    FORM_PLAIN,
+    FORM_COUNTED, /* Its bytes begin with the number of rows in use, so that goes where they go. */
+    FORM_SCRATCH,
+    FORM_EVENT /* It comes after a task's other uses, and the kernel does not see it. */
+};
+
+/* A cache line, which keeps the rows aligned and apart from a count that threads add to. */
+enum { COUNT_BYTES = 64 };
+
 struct shape {
     size_t rows;
     size_t columns;
     size_t element_size;
+    size_t form; /* An enum form, this wide because shapes cross ranks as bytes. */
 };
+
+static inline size_t shape_bytes(struct shape shape)
+{
+    return shape.rows * shape.columns * shape.element_size +
+           (shape.form == FORM_COUNTED ? COUNT_BYTES : 0);
+}
 
 /* A buffer, and the operations on it that GPUs have in flight. Under the data's lock. */
 struct replica {
@@ -39,15 +56,18 @@ struct gpu_replica {
     uint8_t write_stream;
     bool is_expected;
     bool is_victim;
+    bool has_sent_head; /* Of a counted value, whose copy to the host goes on from there. */
 };
 
 enum pinning { PINNING_UNKNOWN, PINNING_PINNED, PINNING_PAGEABLE };
 
 struct data {
     struct spinlock lock;
-    bool has_writer;
+    bool has_writer;  /* Or commuters. */
+    uint8_t commutes; /* What the commuters are: an enum commuting. */
     unsigned readers;
     struct fifo queue; /* Uses that are not granted yet. */
+    unsigned commuters;
 
     /* The memories that have the current value, or will have once their writes end. */
     uint32_t valid;
@@ -67,7 +87,10 @@ struct data {
     _Atomic(enum pinning) pinning; /* Of the host replica. */
     struct list away; /* In the node's `away` if `is_away`, else perhaps in its `returned`. */
     bool is_away;
-    bool is_dropped;      /* Like `away`, under the submission lock. */
+    bool is_dropped; /* Like `away`, under the submission lock. */
+    /* Under the node's `commuting` lock: a commuter has its turn, and its rivals wait. */
+    bool is_in_turn;
+    struct fifo rivals;
     struct chain request; /* In the inbox of a GPU that is asked to copy it to the host. */
     struct gpu_replica gpus[];
 };
@@ -85,12 +108,17 @@ size_t data_footprint(const struct node *node);
 /* Under the submission lock. It has no value, so its first use must write. NULL without memory. */
 struct data *data_create_empty(struct node *node, struct shape shape, struct label label);
 
+/* For a data without a value: gives it the user's buffer, and what is in that. */
+void data_adopt(struct data *data, const struct origin *origin);
+
 /* Takes the submission lock. */
 covey_status data_create(struct node *node, struct shape shape, struct label label,
                          const struct origin *origin, struct data **result);
 
 /* Under the submission lock, with data_footprint reserved. Frees it after its submitted uses. */
 void data_drop(struct data *data);
+/* The same, and the uses of `heir` that follow wait until the user's buffer has been left alone. */
+void data_drop_before(struct data *data, struct data *heir);
 
 /* Under the submission lock: a job that may take the value to a GPU or a rank is submitted. */
 void data_note_travel(struct data *data);
@@ -99,6 +127,9 @@ void data_note_travel(struct data *data);
  * there, and the second jobs that outdate their other copies. False if memory ran out. */
 bool data_bring_all_home(struct node *node);
 bool data_outdate_user_copies(struct node *node);
+
+/* How many bytes of this value matter, given its first ones in host memory. */
+size_t data_used_bytes(const struct data *data, const void *value);
 
 /* Copy the host's replica, which is the caller's and is not empty, to and from packed bytes. */
 void data_pack(const struct data *data, void *bytes);
@@ -128,9 +159,13 @@ static inline covey_data data_view(struct data *data, covey_memory memory)
                        .columns = data->shape.columns,
                        .stride = data->shape.rows,
                        .element_size = data->shape.element_size};
-    if (memory != NO_MEMORY) {
-        view.ptr = data_replica(data, memory)->ptr;
-        view.stride = data_replica(data, memory)->stride;
+    if (memory == NO_MEMORY)
+        return view;
+    view.ptr = data_replica(data, memory)->ptr;
+    view.stride = data_replica(data, memory)->stride;
+    if (data->shape.form == FORM_COUNTED && view.ptr) {
+        view.used = view.ptr;
+        view.ptr = (char *)view.ptr + COUNT_BYTES;
     }
     return view;
 }

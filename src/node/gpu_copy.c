@@ -38,6 +38,39 @@ static struct device_copy describe(struct data *data, covey_memory from, covey_m
                                 .height = is_packed ? 1 : shape.columns};
 }
 
+/* The host learns how much of a counted value is in use from this much of it. Less would not
+ * arrive sooner. */
+enum { HEAD_BYTES = 16 << 10 };
+
+/* A GPU's count is not known here, so a copy between two takes every row. */
+static void trim_to_used(struct gpu_replica *own, covey_memory from, covey_memory to,
+                         struct device_copy *copy)
+{
+    const struct data *data = own->data;
+    if (from == COVEY_HOST) {
+        copy->width = data_used_bytes(data, data->host.ptr);
+    } else if (to == COVEY_HOST && own->has_sent_head) {
+        copy->from = (const char *)copy->from + HEAD_BYTES;
+        copy->to = (char *)copy->to + HEAD_BYTES;
+        copy->width = data_used_bytes(data, data->host.ptr) - HEAD_BYTES;
+    } else if (to == COVEY_HOST && copy->width > HEAD_BYTES) {
+        copy->width = HEAD_BYTES;
+    }
+}
+
+static void end_copy(struct gpu *gpu, struct data *data, covey_memory from, covey_memory to,
+                     bool failed)
+{
+    struct gpu_replica *own = gpu_replica(gpu, data);
+    if (data->shape.form == FORM_COUNTED && to == COVEY_HOST)
+        own->has_sent_head =
+            !failed && !own->has_sent_head && data_used_bytes(data, data->host.ptr) > HEAD_BYTES;
+    if (to == COVEY_HOST && own->has_sent_head)
+        gpu_post_copy_out(gpu, data);
+    else
+        access_end_copy(data, from, to);
+}
+
 static void fail_copy(const struct gpu *gpu, struct data *data, covey_memory to,
                       struct slice *slice)
 {
@@ -75,14 +108,17 @@ static void issue(struct gpu *gpu, struct data *data, covey_memory from, covey_m
     hazards_add(&hazards, own, mode);
     learn_pinning(gpu, data);
     const struct link *link = &gpu->links[link_of(data, from, to)];
-    struct operation *operation =
-        operation_begin(gpu, stream, &hazards, link_wants_sample(link, data->bytes, gpu->serial));
+    bool is_counted = data->shape.form == FORM_COUNTED;
+    struct operation *operation = operation_begin(
+        gpu, stream, &hazards, !is_counted && link_wants_sample(link, data->bytes, gpu->serial));
     if (!operation) {
         fail_copy(gpu, data, to, NULL);
-        access_end_copy(data, from, to);
+        end_copy(gpu, data, from, to, true);
         return;
     }
     struct device_copy copy = describe(data, from, to);
+    if (is_counted)
+        trim_to_used(own, from, to, &copy);
     operation_touch(operation, own, mode);
     put_on_stream(gpu, operation, data, from, to, &copy);
 }
@@ -119,7 +155,7 @@ void gpu_complete_copy(struct gpu *gpu, const struct operation *operation, bool 
     if (operation->slice)
         operation->slice->copied(operation->slice);
     else
-        access_end_copy(data, operation->from, operation->to);
+        end_copy(gpu, data, operation->from, operation->to, failed);
 }
 
 /* Under the data's lock. Another GPU comes before the host, whose link every copy competes for. */

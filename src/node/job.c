@@ -1,5 +1,7 @@
-/* Each data grants its uses in submission order: many readers together, or one writer. */
+/* Each data grants its uses in submission order: many readers together, many commutative updates,
+ * or one writer. */
 #include "node/job.h"
+#include "node/commute.h"
 #include "node/passport.h"
 
 _Static_assert(sizeof(struct use) % _Alignof(max_align_t) == 0, "payloads must stay aligned");
@@ -24,15 +26,21 @@ void job_add_condition(struct job *job)
     atomic_fetch_add_explicit(&job->missing, 1, memory_order_relaxed);
 }
 
+void job_start(struct job *job)
+{
+    const struct network *network = &job->node->config.network;
+    if (!network->divert || !network->divert(network->context, job))
+        job_wake(job);
+}
+
 static void satisfy(struct job *job, size_t count)
 {
     /* Whoever finds only its own share missing is the last, and need not write. */
     if (atomic_load_explicit(&job->missing, memory_order_acquire) != count &&
         atomic_fetch_sub_explicit(&job->missing, count, memory_order_acq_rel) != count)
         return;
-    const struct network *network = &job->node->config.network;
-    if (!network->divert || !network->divert(network->context, job))
-        job_wake(job);
+    if (!job->commutes || commute_take_turn(job))
+        job_start(job);
 }
 
 void job_satisfy(struct job *job)
@@ -41,16 +49,19 @@ void job_satisfy(struct job *job)
 }
 
 /* Under the data's lock. */
-static bool grant(struct data *data, unsigned mode)
+static bool grant(struct data *data, const struct use *use)
 {
-    if (data->has_writer)
+    if (data->has_writer && !(use->commutes && use->commutes == data->commutes))
         return false;
-    if (mode == COVEY_MODE_READ)
+    if (use->mode == COVEY_MODE_READ) {
         data->readers++;
-    else if (data->readers == 0)
-        data->has_writer = true;
-    else
+        return true;
+    }
+    if (data->readers)
         return false;
+    data->has_writer = true;
+    data->commutes = use->commutes;
+    data->commuters += use->commutes != COMMUTES_NOT;
     return true;
 }
 
@@ -59,7 +70,7 @@ static bool enqueue(struct use *use)
 {
     struct data *data = use->data;
     spin_lock(&data->lock);
-    bool granted = !data->queue.first && grant(data, use->mode);
+    bool granted = !data->queue.first && grant(data, use);
     if (!granted)
         fifo_push(&data->queue, &use->link);
     spin_unlock(&data->lock);
@@ -78,6 +89,7 @@ void job_submit(struct job *job)
     for (size_t i = 0; i < job->use_count; i++) {
         struct use *use = &job->uses[i];
         use->job = job;
+        job->commutes |= use->commutes != COMMUTES_NOT;
         met += !use->mode || job->rides || enqueue(use);
     }
     satisfy(job, met);
@@ -123,7 +135,7 @@ struct data *job_failed_input(const struct job *job)
 struct data *job_first_output(const struct job *job)
 {
     for (size_t i = 0; i < job->use_count; i++)
-        if (job->uses[i].mode & COVEY_MODE_WRITE)
+        if (use_is_output(&job->uses[i]))
             return job->uses[i].data;
     return NULL;
 }
@@ -153,8 +165,8 @@ static void release(const struct use *use)
     if (use->mode == COVEY_MODE_READ)
         data->readers--;
     else
-        data->has_writer = false;
-    while (data->queue.first && grant(data, CONTAINER(data->queue.first, struct use, link)->mode))
+        data->has_writer = use->commutes && --data->commuters > 0;
+    while (data->queue.first && grant(data, CONTAINER(data->queue.first, struct use, link)))
         fifo_push(&granted, fifo_pop(&data->queue));
     spin_unlock(&data->lock);
     while (granted.first)
@@ -180,6 +192,8 @@ void job_release(struct job *job)
             continue;
         if (use->mode & COVEY_MODE_WRITE)
             outdate_passport(use->data);
+        if (use->commutes)
+            commute_end_turn(use->data);
         release(use);
     }
 }

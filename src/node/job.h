@@ -13,12 +13,16 @@ typedef void job_step(struct job *job);
 
 enum job_kind { JOB_TASK, JOB_ACCESS, JOB_DROP };
 
+/* Updates of the same kind need not wait for each other, as long as they take turns. */
+enum commuting { COMMUTES_NOT, COMMUTES_AS_TASK, COMMUTES_AS_SUM, COMMUTES_AS_PIECE };
+
 /* One job's claim on one data. */
 struct use {
     struct chain link; /* In the data's queue, until it is granted. */
     struct job *job;
     struct data *data;
-    unsigned mode; /* A covey_mode, or 0 where an earlier use of the job has the same data. */
+    unsigned mode;    /* READ, WRITE, UPDATE, or 0 where an earlier use has the same data. */
+    uint8_t commutes; /* An enum commuting. */
 };
 
 /* Told once that a job no longer needs its inputs. */
@@ -42,6 +46,7 @@ struct job {
     bool failed;
     bool rides; /* It uses data that has been granted to another job, which outlasts it. */
     bool may_move;
+    bool commutes; /* Some use does. */
     bool is_guest; /* A task of another home. */
     union {
         struct {
@@ -67,6 +72,12 @@ struct job {
 static inline bool use_has_bytes(const struct use *use)
 {
     return use->mode && use->data->bytes;
+}
+
+/* Whether it writes a value that lasts. */
+static inline bool use_is_output(const struct use *use)
+{
+    return (use->mode & COVEY_MODE_WRITE) && use->data->shape.form < FORM_SCRATCH;
 }
 
 static inline size_t job_size(size_t use_count, size_t payload_size)
@@ -99,6 +110,9 @@ void job_satisfy(struct job *job);
 
 /* Under the submission lock. The job may have finished by the time this returns. */
 void job_submit(struct job *job);
+
+/* For a job that has all its data to itself: wakes it, unless the network takes it. */
+void job_start(struct job *job);
 
 /* Takes the job's step: now, or after the step that this thread is in, so that none recurses. */
 void job_wake(struct job *job);

@@ -1,5 +1,6 @@
 /* Opens and closes a node. */
 #include "node/node.h"
+#include "node/chore.h"
 #include "node/cpu.h"
 #include "node/gpu.h"
 #include "node/kernel.h"
@@ -47,6 +48,8 @@ covey_status node_open(struct node *node, const struct node_config *config)
     list_init(&node->returned);
     host_memory_open(&node->host_memory, &node->config);
     covey_status status = create_workers(node);
+    if (!status)
+        status = chore_create_kernels(node);
     if (!status)
         status = scheduler_open(&node->scheduler, node);
     return status ? status : start_workers(node);

@@ -50,6 +50,8 @@ struct node {
     struct worker **workers; /* The CPUs', then the GPUs'. */
     int cpu_count;
     int gpu_count;
+    covey_kernel *copy_kernel; /* These two are in chore.c. */
+    covey_kernel *callback_kernel;
     bool may_spin; /* No two busy threads share a core. */
 
     /* Read often, written seldom. */
@@ -76,6 +78,7 @@ struct node {
     struct scratch scratch;
     struct pool pool;
 
+    _Alignas(CACHE_LINE) struct spinlock commuting;
     struct host_memory host_memory;
     struct failure_log failures;
 };

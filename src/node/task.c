@@ -66,12 +66,21 @@ struct job *task_create(struct node *node, const covey_task *task, uint32_t memo
     return job;
 }
 
+static size_t visible_uses(const struct job *job)
+{
+    size_t count = job->use_count;
+    while (count && job->uses[count - 1].data->shape.form == FORM_EVENT)
+        count--;
+    return count;
+}
+
 static covey_call describe_call(struct job *job, covey_memory memory, covey_data *data)
 {
-    for (size_t i = 0; i < job->use_count; i++)
+    size_t count = visible_uses(job);
+    for (size_t i = 0; i < count; i++)
         data[i] = data_view(job->uses[i].data, memory);
     return (covey_call){.data = data,
-                        .data_count = job->use_count,
+                        .data_count = count,
                         .args = job->payload_size ? job_payload(job) : NULL,
                         .args_size = job->payload_size,
                         .context = job->kernel->spec.context,
@@ -83,7 +92,7 @@ static void attach_model(struct job *job)
     covey_kernel *kernel = job->kernel;
     uint64_t shape = 0;
     size_t bytes = 0;
-    for (size_t i = 0; i < job->use_count; i++) {
+    for (size_t i = 0, count = visible_uses(job); i < count; i++) {
         shape = hash_add(shape, job->uses[i].data->shape_hash);
         bytes += job->uses[i].data->bytes;
     }
@@ -116,12 +125,22 @@ static void fit_to_gpus(struct job *job)
     }
 }
 
+/* A kernel's CPU and CUDA functions may round differently, so timing must not choose. */
+static void fix_kind(struct job *job)
+{
+    uint32_t gpus = job->memories & ~memory_bit(COVEY_HOST);
+    job->memories = gpus ? gpus : job->memories;
+    job->restriction = gpus ? COVEY_KIND_GPU : COVEY_KIND_CPU;
+}
+
 void task_submit(struct job *job)
 {
     struct node *node = job->node;
     covey_status refusal = job->memories ? COVEY_ERROR_MEMORY : COVEY_ERROR_ARGUMENT;
     attach_model(job);
     fit_to_gpus(job);
+    if (node->config.settings->node.reproducible)
+        fix_kind(job);
     for (size_t i = 0; (node->gpu_count || job->may_move) && i < job->use_count; i++)
         data_note_travel(job->uses[i].data);
     if (!job->memories) {

@@ -23,7 +23,7 @@ ANYWHERE word stir(word one, word other)
 
 ANYWHERE size_t word_count(covey_data data)
 {
-    return data.rows * data.columns;
+    return data.used ? *data.used : data.rows * data.columns;
 }
 
 ANYWHERE word *word_at(covey_data data, size_t index)
@@ -31,16 +31,47 @@ ANYWHERE word *word_at(covey_data data, size_t index)
     return (word *)data.ptr + index % data.rows + index / data.rows * data.stride;
 }
 
-/* A task's digest is its salt plus these terms of all that it reads. */
+/* These two add, so their order does not matter; and they must not look at the value. */
+ANYWHERE bool mode_adds(word mode)
+{
+    return mode == COVEY_MODE_COMMUTE || mode == COVEY_MODE_REDUCE;
+}
+
+ANYWHERE bool mode_reads(word mode)
+{
+    return mode == COVEY_MODE_READ || mode == COVEY_MODE_UPDATE || mode == COVEY_MODE_SCRATCH;
+}
+
+ANYWHERE bool mode_writes(word mode)
+{
+    return mode != COVEY_MODE_READ && mode != COVEY_MODE_SCRATCH;
+}
+
+/* A task's digest is its salt plus these terms of all that it reads. A scratch buffer is first
+ * written from the salt and then read, so the digest shows whether another task was in it. */
 ANYWHERE word digest_term(covey_data data, size_t use, size_t index)
 {
     return stir(*word_at(data, index), stir((word)use, (word)index));
 }
 
+/* Comes before the words are written. */
+ANYWHERE void write_count(covey_data data, word mode, word digest)
+{
+    if (data.used && mode == COVEY_MODE_WRITE)
+        *data.used = digest % 3 ? digest % (data.rows + 1) : data.rows;
+}
+
 ANYWHERE void write_word(covey_data data, word mode, word digest, size_t index)
 {
-    word old = mode == COVEY_MODE_UPDATE ? *word_at(data, index) : 0;
-    *word_at(data, index) = stir(old + digest, (word)index);
+    word *at = word_at(data, index);
+    word term = stir((mode == COVEY_MODE_UPDATE ? *at : 0) + digest, (word)index);
+    *at = mode_adds(mode) ? *at + term : term;
+}
+
+/* Addition, or with a bias as the identity, which shows whether partial values were given it. */
+ANYWHERE void combine_word(covey_data sum, covey_data partial, word bias, size_t index)
+{
+    *word_at(sum, index) += *word_at(partial, index) - bias;
 }
 
 #endif

@@ -22,8 +22,17 @@ static __global__ void read_use(word *digest, covey_data data, size_t use)
 
 static __global__ void write_use(const word *digest, covey_data data, word mode)
 {
+    if (threadIdx.x == 0)
+        write_count(data, mode, *digest);
+    __syncthreads();
     for (size_t i = threadIdx.x; i < word_count(data); i += THREADS)
         write_word(data, mode, *digest, i);
+}
+
+static __global__ void combine(covey_data sum, covey_data partial, word bias)
+{
+    for (size_t i = threadIdx.x; i < word_count(sum); i += THREADS)
+        combine_word(sum, partial, bias, i);
 }
 
 static void *create_digest(const covey_call *)
@@ -48,11 +57,21 @@ int compute_on_cuda(const covey_call *call)
         return 1;
     start_digest<<<1, 1, 0, stream>>>(digest, modes[-1]);
     for (size_t use = 0; use < call->data_count; use++)
-        if (modes[use] & COVEY_MODE_READ)
+        if (modes[use] == COVEY_MODE_SCRATCH)
+            write_use<<<1, THREADS, 0, stream>>>(digest, call->data[use], COVEY_MODE_WRITE);
+    for (size_t use = 0; use < call->data_count; use++)
+        if (mode_reads(modes[use]))
             read_use<<<1, THREADS, 0, stream>>>(digest, call->data[use], use);
     for (size_t use = 0; use < call->data_count; use++)
-        if (modes[use] & COVEY_MODE_WRITE)
+        if (mode_writes(modes[use]))
             write_use<<<1, THREADS, 0, stream>>>(digest, call->data[use], modes[use]);
+    return 0;
+}
+
+int combine_on_cuda(const covey_call *call)
+{
+    combine<<<1, THREADS, 0, (cudaStream_t)call->stream>>>(call->data[0], call->data[1],
+                                                           *(const word *)call->context);
     return 0;
 }
 

@@ -9,6 +9,12 @@ int compute_on_cuda(const covey_call *call)
     abort();
 }
 
+int combine_on_cuda(const covey_call *call)
+{
+    (void)call;
+    abort();
+}
+
 void copy_with_cuda(void *to, const void *from, size_t bytes)
 {
     (void)to;

@@ -7,8 +7,16 @@
 
 #include <covey/balancer.h>
 #include <covey/covey.h>
+#include <stdatomic.h>
 
-enum { MOST_RANKS = 16, BUSY_VALUES = 40, WIDE_TASK = 1000, VALUES = BUSY_VALUES + WIDE_TASK };
+enum {
+    MOST_RANKS = 16,
+    BUSY_VALUES = 40,
+    WIDE_TASK = 1000,
+    VALUES = BUSY_VALUES + WIDE_TASK,
+    MOST_PIECES = 6,
+    EVENTS = 8
+};
 
 /* A handle, and what it should hold. */
 struct value {
@@ -16,6 +24,7 @@ struct value {
     bool is_shared;
     int owner;
     unsigned homes; /* The ranks that ever run a task on it. */
+    bool is_reducible;
     covey_data model;
     bool is_in_user_memory;
     covey_memory memory;
@@ -23,9 +32,17 @@ struct value {
     bool is_from_covey;
 };
 
+struct event {
+    covey_event *event; /* NULL where it is another rank's private one. */
+    bool is_shared;
+    int home;
+};
+
 struct graph {
     covey_runtime *runtime;
     covey_kernel *kernel;
+    covey_kernel *combiners[2]; /* The second needs `identity`. */
+    covey_kernel *identity;
     void (*copy)(void *to, const void *from, size_t bytes);
     uint64_t seed;
     uint64_t random;
@@ -37,6 +54,12 @@ struct graph {
     struct value values[VALUES];
     struct value retired[BUSY_VALUES]; /* Destroyed or moved since the last default wait. */
     size_t retired_count;
+    struct value *whole; /* If set, tasks use one of its pieces in its place. */
+    struct value pieces[MOST_PIECES];
+    size_t piece_count;
+    struct event events[EVENTS];
+    size_t callbacks_due;
+    atomic_size_t callbacks_made;
     uint64_t tasks_left_out;
 };
 
@@ -53,11 +76,28 @@ extern const covey_balancer random_balancer;
 /* value.c */
 void value_create(struct graph *graph, struct value *value, bool is_tiny);
 void value_free(struct graph *graph, struct value *value);
+/* Gives it another shape and place, as covey_handle_resize or covey_handle_rebind does. */
+void value_reshape(struct graph *graph, struct value *value, bool keeps_value);
+/* Zeros of that shape, or a copy. Either is one allocation, at `ptr`. */
+covey_data model_create(covey_data shape, bool is_counted);
 covey_data value_copy_model(const struct value *value);
 void value_scramble(struct graph *graph, covey_data model);
 /* `data` may be on a GPU. */
 void value_compare(const struct graph *graph, covey_data expected, covey_data data);
 void value_store(const struct graph *graph, covey_data model, covey_data data);
+
+/* tasks.c */
+void step_task(struct graph *graph);
+void step_wide_task(struct graph *graph);
+void step_wait_for_event(struct graph *graph);
+
+/* pieces.c: splits a value, runs tasks on the pieces, and joins or discards them. */
+void step_split(struct graph *graph);
+
+static inline bool is_home_of(const struct value *value, int rank)
+{
+    return value->homes >> rank & 1;
+}
 
 /* steps.c: creates the values, takes random steps, and checks every value. */
 void graph_run(struct graph *graph, int steps);

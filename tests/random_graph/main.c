@@ -72,6 +72,26 @@ static int compute_on_test_device(const covey_call *call)
     return test_device_launch(call, compute_on_cpu);
 }
 
+static int combine_on_test_device(const covey_call *call)
+{
+    return test_device_launch(call, combine_on_cpu);
+}
+
+static void create_reducers(struct graph *graph, covey_function *on_gpu)
+{
+    static word biases[] = {0, 0x01020304};
+    for (int i = 0; i < 2; i++)
+        graph_check(graph, covey_kernel_create(graph->runtime,
+                                               &COVEY_KERNEL(.name = i ? "add with a bias" : "add",
+                                                             .cpu = combine_on_cpu, .cuda = on_gpu,
+                                                             .context = &biases[i]),
+                                               &graph->combiners[i]));
+    graph_check(graph, covey_kernel_create(graph->runtime,
+                                           &COVEY_KERNEL(.name = "bias", .cpu = fill_with_bias,
+                                                         .context = &biases[1]),
+                                           &graph->identity));
+}
+
 /* The cluster's limits are the least of all ranks', so they are drawn once for the job. */
 static const struct {
     const char *name;
@@ -118,6 +138,8 @@ static void open_runtime(struct graph *graph, const struct run *run)
                  choices[count].values[hash_add(draw(graph, SIZE_MAX), rank) % 3]);
     }
     snprintf(texts[count++], SETTING_BYTES, "cpu.bind=false");
+    snprintf(texts[count++], SETTING_BYTES, "node.reproducible=%s",
+             draw(graph, 8) ? "false" : "true");
     snprintf(texts[count++], SETTING_BYTES, "node.policy=%s", run->policy);
     snprintf(texts[count++], SETTING_BYTES, "cuda.devices=%d", graph->gpus[graph->rank]);
     snprintf(texts[count++], SETTING_BYTES, "cluster.balancer=%s", balancer_of(graph));
@@ -157,6 +179,7 @@ static void run_seed(struct graph *graph, struct run *run)
                                                   .cpu = is_slow ? compute_slowly : compute_on_cpu,
                                                   .cuda = on_gpu, .movable = true),
                                     &graph->kernel));
+    create_reducers(graph, run->devices == DEVICES_CUDA ? combine_on_cuda : combine_on_test_device);
     graph_run(graph, STEPS);
     covey_stats stats = COVEY_STATS();
     graph_check(graph, covey_stats_read(graph->runtime, &stats));

@@ -1,140 +1,16 @@
-/* The steps of a random program: tasks, acquires, waits, and handles that come, move and go. */
-#include "random_graph/backend.h"
+/* The steps of a random program: acquires, waits, and handles that come, change and go. */
 #include "random_graph/graph.h"
 
 #include <stdlib.h>
-
-/* The smallest pool that main.c sets holds this many of the largest values. */
-enum { MOST_USES_ON_A_GPU = 3 };
-
-struct plan {
-    int home;
-    size_t count;
-    struct value *values[WIDE_TASK];
-    word arguments[1 + WIDE_TASK];
-};
-
-int compute_on_cpu(const covey_call *call)
-{
-    const word *modes = (const word *)call->args + 1;
-    word digest = modes[-1];
-    for (size_t use = 0; use < call->data_count; use++)
-        for (size_t i = 0; (modes[use] & COVEY_MODE_READ) && i < word_count(call->data[use]); i++)
-            digest += digest_term(call->data[use], use, i);
-    for (size_t use = 0; use < call->data_count; use++)
-        for (size_t i = 0; (modes[use] & COVEY_MODE_WRITE) && i < word_count(call->data[use]); i++)
-            write_word(call->data[use], modes[use], digest, i);
-    return 0;
-}
-
-static bool is_home_of(const struct value *value, int rank)
-{
-    return value->homes >> rank & 1;
-}
-
-static word draw_mode(struct graph *graph)
-{
-    static const word modes[] = {COVEY_MODE_READ,   COVEY_MODE_READ,   COVEY_MODE_READ,
-                                 COVEY_MODE_UPDATE, COVEY_MODE_UPDATE, COVEY_MODE_WRITE};
-    return modes[draw(graph, sizeof modes / sizeof *modes)];
-}
-
-static void add_use(struct graph *graph, struct plan *plan, struct value *value)
-{
-    plan->values[plan->count] = value;
-    plan->arguments[1 + plan->count++] = draw_mode(graph);
-}
-
-/* The home that Covey would choose, or -1 where each rank would take it for its own task. */
-static int default_home(const struct plan *plan)
-{
-    for (size_t i = 0; i < plan->count; i++)
-        if (plan->arguments[1 + i] & COVEY_MODE_WRITE)
-            return plan->values[i]->owner;
-    return plan->count ? plan->values[0]->owner : -1;
-}
-
-static bool concerns(const struct plan *plan, int rank)
-{
-    bool does = plan->home == rank;
-    for (size_t i = 0; i < plan->count; i++)
-        does |= plan->values[i]->owner == rank ||
-                ((plan->arguments[1 + i] & COVEY_MODE_WRITE) && is_home_of(plan->values[i], rank));
-    return does;
-}
-
-static void restrict_task(struct graph *graph, const struct plan *plan, covey_task *task)
-{
-    size_t gpus = (size_t)graph->gpus[plan->home];
-    size_t choice = draw(graph, 4);
-    if (choice == 0)
-        task->kind = COVEY_KIND_CPU;
-    else if (choice == 1 && gpus && plan->count <= MOST_USES_ON_A_GPU)
-        task->kind = COVEY_KIND_GPU;
-    else if (choice == 2 && gpus && plan->count <= MOST_USES_ON_A_GPU)
-        task->device = COVEY_GPU((int)draw(graph, gpus));
-}
-
-static void submit(struct graph *graph, struct plan *plan)
-{
-    static covey_use uses[WIDE_TASK];
-    static covey_data models[WIDE_TASK];
-    plan->arguments[0] = (word)draw(graph, UINT32_MAX);
-    for (size_t i = 0; i < plan->count; i++) {
-        const struct value *value = plan->values[i];
-        uses[i] = (covey_use){value->handle ? value->handle
-                                            : covey_placeholder(graph->runtime, value->owner),
-                              (covey_mode)plan->arguments[1 + i]};
-        models[i] = value->model;
-    }
-    compute_on_cpu(
-        &(covey_call){.data = models, .data_count = plan->count, .args = plan->arguments});
-    covey_task task =
-        COVEY_TASK(graph->kernel, .uses = uses, .use_count = plan->count, .args = plan->arguments,
-                   .args_size = (1 + plan->count) * sizeof(word));
-    task.priority = (int)draw(graph, 3) - 1;
-    if (draw(graph, 4) == 0 || default_home(plan) != plan->home)
-        task.home = COVEY_RANK(plan->home);
-    restrict_task(graph, plan, &task);
-    if (draw(graph, 2) || concerns(plan, graph->rank))
-        graph_check(graph, covey_submit(graph->runtime, &task));
-    else
-        graph->tasks_left_out++;
-}
-
-static void step_task(struct graph *graph)
-{
-    static struct plan plan;
-    plan.home = (int)draw(graph, (size_t)graph->rank_count);
-    plan.count = 0;
-    for (size_t tries = draw(graph, 7); tries > 0; tries--) {
-        struct value *value = &graph->values[draw(graph, BUSY_VALUES)];
-        if (is_home_of(value, plan.home))
-            add_use(graph, &plan, value);
-    }
-    submit(graph, &plan);
-}
-
-static void step_wide_task(struct graph *graph)
-{
-    static struct plan plan;
-    plan.home = (int)draw(graph, (size_t)graph->rank_count);
-    plan.count = 0;
-    for (size_t i = BUSY_VALUES; i < graph->value_count; i++) {
-        struct value *busy = &graph->values[draw(graph, BUSY_VALUES)];
-        add_use(graph, &plan,
-                i % 200 == 0 && is_home_of(busy, plan.home) ? busy : &graph->values[i]);
-    }
-    submit(graph, &plan);
-}
 
 static covey_access draw_access(struct graph *graph, const struct value *value, int *home)
 {
     *home = (int)draw(graph, (size_t)graph->rank_count);
     *home = is_home_of(value, *home) ? *home : value->owner;
-    covey_access access = COVEY_ACCESS(.mode = (covey_mode)draw_mode(graph));
+    covey_access access = COVEY_ACCESS(.mode = (covey_mode)(COVEY_MODE_READ + draw(graph, 3)));
     access.memory = (covey_memory)draw(graph, (size_t)graph->gpus[*home] + 1);
-    if (draw(graph, 2) || *home != value->owner)
+    bool may_be_spread = value->is_reducible && value->homes != 1U << value->owner;
+    if (draw(graph, 2) || *home != value->owner || may_be_spread)
         access.home = COVEY_RANK(*home);
     return access;
 }
@@ -207,7 +83,17 @@ static void step_move(struct graph *graph)
                             .is_shared = true,
                             .owner = owner,
                             .homes = value->homes | 1U << owner,
+                            .is_reducible = value->is_reducible,
                             .model = value_copy_model(value)};
+}
+
+static void step_reshape(struct graph *graph)
+{
+    struct value *value = &graph->values[draw(graph, BUSY_VALUES)];
+    if (graph->retired_count == BUSY_VALUES)
+        return;
+    graph->retired[graph->retired_count++] = *value;
+    value_reshape(graph, value, draw(graph, 3));
 }
 
 static void step_drop_copies(struct graph *graph)
@@ -221,6 +107,8 @@ static void step_drop_copies(struct graph *graph)
 static void step_wait(struct graph *graph)
 {
     graph_check(graph, covey_wait(graph->runtime, COVEY_WAIT_DEFAULT));
+    graph_expect(graph, graph->callbacks_made == graph->callbacks_due,
+                 "a callback was lost or repeated");
     for (; graph->retired_count > 0; graph->retired_count--) {
         struct value *value = &graph->retired[graph->retired_count - 1];
         if (value->buffer.ptr)
@@ -258,6 +146,12 @@ static void step(struct graph *graph)
         step_move(graph);
     else if (choice < 27)
         step_drop_copies(graph);
+    else if (choice < 31)
+        step_reshape(graph);
+    else if (choice < 34)
+        step_split(graph);
+    else if (choice < 35)
+        step_wait_for_event(graph);
     else
         step_task(graph);
 }

@@ -7,9 +7,9 @@ target_link_libraries(test_device PUBLIC covey_internal)
 add_library(runtime_harness STATIC harness.c)
 target_link_libraries(runtime_harness PUBLIC test_device PkgConfig::CMOCKA)
 
-set(plain_parts acquire lifetime memory misuse sizes)
+set(plain_parts acquire events lifetime memory misuse modes reshape sizes)
 set(policy_parts failure gpu_data gpu_pipeline order submission)
-set(cluster_parts agreement direct homes layouts migration ownership transfers)
+set(cluster_parts agreement direct homes layouts migration ownership shared_modes transfers)
 
 foreach(part IN LISTS plain_parts policy_parts cluster_parts ITEMS trace)
   covey_test_program(test-runtime-${part} test_${part}.c)

@@ -38,7 +38,7 @@ static struct tally tally_own(const struct job *job, int peer)
         bool reads = use->mode & COVEY_MODE_READ;
         tally.lacking_here += reads && data_keeper(use->data) != COVEY_NO_RANK ? bytes : 0;
         tally.lacking_there += reads && !registry_is_at(use, peer) ? bytes : 0;
-        tally.written += use->mode & COVEY_MODE_WRITE ? bytes : 0;
+        tally.written += use_is_output(use) ? bytes : 0;
         tally.footprint += use->mode ? cache_footprint(use->data->bytes) : 0;
     }
     return tally;

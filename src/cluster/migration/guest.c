@@ -34,11 +34,6 @@ static struct guest *guest_of(const struct job *job)
     return CONTAINER(job->watcher, struct guest, watcher);
 }
 
-static size_t bytes_of(struct shape shape)
-{
-    return shape.rows * shape.columns * shape.element_size;
-}
-
 static void post_end(struct watcher *watcher)
 {
     struct guest *guest = CONTAINER(watcher, struct guest, watcher);
@@ -63,7 +58,7 @@ static size_t borrow_what_is_here(struct guest *guest, const struct task_message
             loan->entry = cache_use(&guest->migration->cache, use->serial);
         loan->data = loan->entry ? loan->entry->data : own_copy(guest, use);
         if (use->mode && !loan->data)
-            lacking += cache_footprint(bytes_of(use->shape));
+            lacking += cache_footprint(shape_bytes(use->shape));
     }
     return lacking;
 }
