@@ -67,7 +67,8 @@ static void occupy(struct gpu *gpu, const struct operation *operation, const str
     spin_lock(&data->lock);
     if (use->mode & COVEY_MODE_WRITE) {
         own->replica.writes++;
-        data->valid = memory_bit(gpu_memory(gpu));
+        /* Nobody will read a scratch buffer, so it must not count as a value to write back. */
+        data->valid = data->shape.form == FORM_SCRATCH ? 0 : memory_bit(gpu_memory(gpu));
     } else {
         own->replica.reads++;
     }
