@@ -24,7 +24,8 @@ target_compile_definitions(covey_objects PRIVATE COVEY_VERSION="${PROJECT_VERSIO
 target_compile_options(covey_objects PRIVATE -fno-semantic-interposition)
 target_include_directories(covey_objects PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(covey_objects PUBLIC MPI::MPI_C Threads::Threads PkgConfig::HWLOC PkgConfig::YAML
-  PkgConfig::JANSSON m $<$<BOOL:${COVEY_HAS_CUDA}>:CUDA::cudart> $<$<BOOL:${COVEY_HAS_NCCL}>:Covey::nccl>)
+  PkgConfig::JANSSON m ${CMAKE_DL_LIBS}
+  $<$<BOOL:${COVEY_HAS_CUDA}>:CUDA::cudart> $<$<BOOL:${COVEY_HAS_NCCL}>:Covey::nccl>)
 
 add_library(covey_internal STATIC)
 target_link_libraries(covey_internal PUBLIC covey_objects)

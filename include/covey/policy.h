@@ -31,7 +31,7 @@ typedef struct covey_policy {
     /* Keeps a job, which `worker` made ready (COVEY_NO_WORKER if none did). Returns a worker, to
      * wake it or else another with the same memory, or COVEY_NO_WORKER for any that can run it. */
     int (*push)(void *state, covey_job *job, int worker);
-    /* A job that `worker` can run, or NULL to let it sleep. */
+    /* A job that `worker` can run (any other fails), or NULL to let it sleep until it is woken. */
     covey_job *(*pop)(void *state, int worker);
     /* Optional: a job that `worker` popped has ended. Only its `note` may still be read. */
     void (*done)(void *state, covey_job *job, int worker);
@@ -56,6 +56,9 @@ COVEY_API void covey_scheduler_push(covey_scheduler *scheduler, covey_job *job);
 
 /* Wakes a worker, or else another with the same memory, for a job that has been moved to it. */
 COVEY_API void covey_scheduler_wake(covey_scheduler *scheduler, int worker);
+
+/* For `open` to return: COVEY_ERROR_SETTING, with a reason that covey_open gives on every rank. */
+COVEY_API covey_status covey_scheduler_refuse(covey_scheduler *scheduler, const char *reason);
 
 /* The policy's `context`. */
 COVEY_API void *covey_scheduler_context(const covey_scheduler *scheduler);

@@ -4,6 +4,7 @@
 #include "node/gpu.h"
 #include "node/kernel.h"
 #include "node/model.h"
+#include "node/task.h"
 
 covey_status scheduler_open(covey_scheduler *scheduler, struct node *node)
 {
@@ -11,8 +12,9 @@ covey_status scheduler_open(covey_scheduler *scheduler, struct node *node)
     scheduler->node = node;
     covey_status status = policy->open(scheduler, &scheduler->state);
     if (status)
-        return FAIL(status, "policy \"%s\" cannot start: %s", policy->name,
-                    covey_status_text(status));
+        return FAIL(status, "policy \"%.64s\" cannot start on rank %d: %s", policy->name,
+                    node->config.rank,
+                    scheduler->has_refused ? covey_error() : covey_status_text(status));
     scheduler->policy = policy;
     return COVEY_OK;
 }
@@ -35,7 +37,7 @@ static void hand_over(struct job *job, struct worker *self)
     uint32_t memories = job->memories;
     int chosen = node->scheduler.policy->push(node->scheduler.state, &job->view,
                                               self ? self->index : COVEY_NO_WORKER);
-    if (chosen == COVEY_NO_WORKER) {
+    if (chosen < 0 || chosen >= node->cpu_count + node->gpu_count) {
         for (covey_memory memory = 0; memory <= node->gpu_count; memory++)
             if (memories & memory_bit(memory))
                 worker_wake_near(memory ? node_gpu_worker(node, memory) : node->workers[0]);
@@ -89,6 +91,10 @@ struct job *scheduler_pop(struct worker *worker)
     if (!job)
         return NULL;
     job->worker = worker->index;
+    if (!(job->memories & memory_bit(worker->view.memory)))
+        task_fail(job, FAIL(COVEY_ERROR_STATE,
+                            "policy \"%.64s\" gave it to worker %d, which cannot run it",
+                            scheduler->policy->name, worker->index));
     if (job->charge.seconds != 0)
         load_start(job, worker->view.kind);
     return job;
@@ -124,6 +130,12 @@ void covey_scheduler_wake(covey_scheduler *scheduler, int worker)
 {
     if (covey_scheduler_worker(scheduler, worker))
         worker_wake_near(scheduler->node->workers[worker]);
+}
+
+covey_status covey_scheduler_refuse(covey_scheduler *scheduler, const char *reason)
+{
+    scheduler->has_refused = reason != NULL;
+    return FAIL(COVEY_ERROR_SETTING, "%s", reason ? reason : "");
 }
 
 void *covey_scheduler_context(const covey_scheduler *scheduler)

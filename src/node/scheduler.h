@@ -12,6 +12,7 @@ struct covey_scheduler {
     struct node *node;
     const covey_policy *policy; /* NULL until it is open. */
     void *state;
+    bool has_refused; /* Its `open` has set the error message. */
 };
 
 covey_status scheduler_open(covey_scheduler *scheduler, struct node *node);

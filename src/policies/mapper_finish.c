@@ -5,8 +5,7 @@
 #include <math.h>
 
 /* A lane deals its jobs out again when a job costs this many times what was charged for it, or when
- * another lane is idle; but first it pops a share of those that it last dealt, to bound the cost.
- */
+ * another lane is idle. To bound the cost, it first pops a share of those that it last dealt. */
 enum { SURPRISE = 4, SHARE_AFTER_SURPRISE = 32, SHARE_WHILE_OTHERS_IDLE = 2, WORTH_DEALING = 8 };
 
 struct bid {

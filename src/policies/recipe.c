@@ -1,4 +1,4 @@
-/* Reads the stages' settings, which the runtime has already checked. */
+/* Reads the stages' settings. The runtime has checked each alone, but not how they go together. */
 #include "policies/recipe.h"
 #include "policies/mapper.h"
 
@@ -35,7 +35,7 @@ static int read_bound(const covey_scheduler *scheduler, const char *name, int ow
     return isnan(tasks) ? own : (int)tasks;
 }
 
-struct recipe recipe_tune(struct recipe recipe, const covey_scheduler *scheduler)
+static struct recipe apply_settings(struct recipe recipe, const covey_scheduler *scheduler)
 {
     return (struct recipe){
         .window = read_order(scheduler, "policy.window", recipe.window),
@@ -50,4 +50,33 @@ struct recipe recipe_tune(struct recipe recipe, const covey_scheduler *scheduler
         .caution = covey_scheduler_number(scheduler, "policy.caution"),
         .kernels = covey_scheduler_setting(scheduler, "policy.kernels"),
         .spills = covey_scheduler_number(scheduler, "policy.spill") != 0};
+}
+
+#define WITHOUT_MAPPER(setting)                                                                    \
+    setting " is set, but without a mapper there are no queues: set policy.mapper to finish or "   \
+            "affinity"
+
+/* A stage that the settings ask for must have an effect. NULL if they all do. */
+static const char *idle_stage(const struct recipe *recipe, const covey_scheduler *scheduler)
+{
+    if (recipe->mapper) {
+        if (recipe_is_bounded(recipe) || is_set_to(scheduler, "policy.window", "auto"))
+            return NULL;
+        return "policy.window is set, but no task waits there unless a queue is bounded: set "
+               "policy.cpu_tasks, policy.gpu_tasks or policy.queue_time";
+    }
+    if (!is_set_to(scheduler, "policy.queue", "auto"))
+        return WITHOUT_MAPPER("policy.queue");
+    if (read_bound(scheduler, "policy.cpu_tasks", 0))
+        return WITHOUT_MAPPER("policy.cpu_tasks");
+    if (read_bound(scheduler, "policy.gpu_tasks", 0))
+        return WITHOUT_MAPPER("policy.gpu_tasks");
+    return recipe->queue_seconds > 0 ? WITHOUT_MAPPER("policy.queue_time") : NULL;
+}
+
+covey_status recipe_tune(struct recipe *recipe, covey_scheduler *scheduler)
+{
+    *recipe = apply_settings(*recipe, scheduler);
+    const char *reason = idle_stage(recipe, scheduler);
+    return reason ? covey_scheduler_refuse(scheduler, reason) : COVEY_OK;
 }

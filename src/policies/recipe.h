@@ -24,8 +24,8 @@ struct recipe {
     bool spills;
 };
 
-/* A policy's recipe with the section "policy" applied. */
-struct recipe recipe_tune(struct recipe recipe, const covey_scheduler *scheduler);
+/* Applies the section "policy" to a policy's recipe, or refuses stages that do not go together. */
+covey_status recipe_tune(struct recipe *recipe, covey_scheduler *scheduler);
 
 static inline bool recipe_is_bounded(const struct recipe *recipe)
 {

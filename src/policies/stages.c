@@ -10,15 +10,18 @@
 
 covey_status stages_open(covey_scheduler *scheduler, void **state)
 {
+    struct recipe recipe = *(const struct recipe *)covey_scheduler_context(scheduler);
+    covey_status status = recipe_tune(&recipe, scheduler);
+    if (status)
+        return status;
     int workers = covey_scheduler_worker_count(scheduler);
     int count = covey_scheduler_worker(scheduler, workers - 1)->memory + 1;
     struct stages *stages =
         aligned_alloc(QUEUE_ALIGNMENT, sizeof *stages + (size_t)count * sizeof(struct lane));
     if (!stages)
         return COVEY_ERROR_MEMORY;
-    const struct recipe *recipe = covey_scheduler_context(scheduler);
     *stages = (struct stages){.scheduler = scheduler,
-                              .recipe = recipe_tune(*recipe, scheduler),
+                              .recipe = recipe,
                               .lane_count = count,
                               .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
     window_init(&stages->window, count, stages->recipe.window);
@@ -58,6 +61,12 @@ static struct choice map(struct stages *stages, const covey_job *job)
     return stages->recipe.mapper->choose(stages, job, allowed_for(stages, job));
 }
 
+static int place(struct choice choice, covey_job *job)
+{
+    lane_push(choice.lane, job, choice.charge);
+    return choice.lane->first_worker;
+}
+
 static bool try_to_place(void *state, covey_job *job)
 {
     struct stages *stages = state;
@@ -65,8 +74,7 @@ static bool try_to_place(void *state, covey_job *job)
     if (!lane_has_room(choice.lane))
         return false;
     atomic_fetch_sub(&stages->held, 1);
-    lane_push(choice.lane, job, choice.charge);
-    covey_scheduler_wake(stages->scheduler, choice.lane->first_worker);
+    covey_scheduler_wake(stages->scheduler, place(choice, job));
     return true;
 }
 
@@ -77,12 +85,6 @@ static void refill(struct stages *stages)
     pthread_mutex_lock(&stages->lock);
     window_drain(&stages->window, try_to_place, stages);
     pthread_mutex_unlock(&stages->lock);
-}
-
-static int place(struct choice choice, covey_job *job)
-{
-    lane_push(choice.lane, job, choice.charge);
-    return choice.lane->first_worker;
 }
 
 /* A job may not overtake those in the window without being compared with them. */

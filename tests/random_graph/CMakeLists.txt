@@ -43,3 +43,8 @@ endforeach()
 covey_test(random_graph.test.bounded.2.multiple RANKS 2 COMMAND test-random-graph test dmdas multiple 5000 12)
 set_property(TEST random_graph.test.bounded.2.multiple APPEND PROPERTY ENVIRONMENT
   COVEY_POLICY_CPU_TASKS=1 COVEY_POLICY_GPU_TASKS=1)
+
+add_dependencies(test-random-graph newest_policy)
+covey_test(random_graph.test.newest.2.multiple RANKS 2 COMMAND test-random-graph test newest multiple 5100 6)
+set_property(TEST random_graph.test.newest.2.multiple APPEND PROPERTY ENVIRONMENT
+  COVEY_POLICY_LIBRARY=$<TARGET_FILE:newest_policy>)

@@ -31,6 +31,20 @@ static void each_source_outranks_the_one_before(void **state)
     assert_int_equal(resolved(sources)->cuda.pipeline, 2);
 }
 
+static void custom_settings_come_from_the_same_sources(void **state)
+{
+    (void)state;
+    struct settings_sources sources = from_file("custom: {most_depth: 1}\n"
+                                                "ranks: {3: {custom: {most_depth: 2}}}\n");
+    assert_true(settings_number(resolved(sources), "custom.most_depth") == 1);
+    sources.rank = 3;
+    assert_true(settings_number(resolved(sources), "custom.most_depth") == 2);
+    setenv("COVEY_CUSTOM_MOST_DEPTH", "-3.5", 1);
+    assert_true(settings_number(resolved(sources), "custom.most_depth") == -3.5);
+    assert_refused(from_file("custom: {Depth: 1}"), "covey.yaml:1: ", "lower-case letters");
+    assert_refused(from_file("custom: {depth: {a: 1}}"), "covey.yaml:1: ", "a flat list");
+}
+
 static void hosts_match_by_pattern_and_short_name(void **state)
 {
     (void)state;
@@ -114,6 +128,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SETTINGS_TEST(each_source_outranks_the_one_before),
+        SETTINGS_TEST(custom_settings_come_from_the_same_sources),
         SETTINGS_TEST(hosts_match_by_pattern_and_short_name),
         SETTINGS_TEST(rank_ranges_are_inclusive_and_the_last_wins),
         SETTINGS_TEST(parts_for_others_are_checked),

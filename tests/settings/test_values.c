@@ -127,6 +127,29 @@ static void names_are_lowered_and_paths_kept(void **state)
     refused("node.policy=", "node.policy must be a name");
 }
 
+static void numbers_and_choices(void **state)
+{
+    (void)state;
+    assert_true(with("policy.transfer_weight=2.5")->policy.transfer_weight == 2.5);
+    refused("policy.transfer_weight=2,5", "a number from 0 to 1000000");
+    refused("policy.transfer_weight=nan", "a number from 0 to 1000000");
+    assert_string_equal(with("policy.queue=Resident")->policy.queue, "resident");
+    refused("policy.queue=res", "one of auto, age, priority, resident");
+    refused("policy.queue=age, priority", "one of auto, age, priority, resident");
+}
+
+static void lists(void **state)
+{
+    (void)state;
+    static const char *const files[] = {"policy: {kernels: ['*gemm*', tile sum]}",
+                                        "policy:\r\n  kernels:\r\n  - '*gemm*'\r\n  - tile sum\r\n",
+                                        "policy: {kernels: ' *gemm* , tile sum,'}"};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+        assert_string_equal(resolved(from_file(files[i]))->policy.kernels, "*gemm*,tile sum");
+    assert_string_equal(resolved(from_file("policy: {kernels: []}"))->policy.kernels, "");
+    assert_refused(from_file("policy: {kernels: [[a]]}"), "covey.yaml:1: ", "a flat list");
+}
+
 static void texts(void **state)
 {
     (void)state;
@@ -150,6 +173,8 @@ int main(void)
         SETTINGS_TEST(sizes),
         SETTINGS_TEST(amounts),
         SETTINGS_TEST(names_are_lowered_and_paths_kept),
+        SETTINGS_TEST(numbers_and_choices),
+        SETTINGS_TEST(lists),
         SETTINGS_TEST(texts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
