@@ -48,7 +48,8 @@ static bool merge_over(MPI_Comm group, struct model_table *table)
     return true;
 }
 
-static void save_kind(const struct node *node, MPI_Comm comm, covey_kind kind,
+/* False, with the error message set, on a rank that should have written and could not. */
+static bool save_kind(const struct node *node, MPI_Comm comm, covey_kind kind,
                       struct model_table *table)
 {
     char folder[PATH_MAX];
@@ -57,14 +58,11 @@ static void save_kind(const struct node *node, MPI_Comm comm, covey_kind kind,
     MPI_Comm group;
     MPI_Comm_split(comm, table->count ? colour : MPI_UNDEFINED, 0, &group);
     if (group == MPI_COMM_NULL)
-        return;
+        return true;
     bool is_writer = merge_over(group, table);
     MPI_Comm_free(&group);
-    if (is_writer && has_folder)
-        model_store_save(folder, table,
-                         node->config.rank == 0 && node->config.settings->models.load);
-    else if (is_writer)
-        warn("cannot save models: %s", covey_error());
+    bool has_warned = node->config.rank == 0 && node->config.settings->models.load;
+    return !is_writer || (has_folder && model_store_save(folder, table, has_warned));
 }
 
 void save_models(const struct node *node, MPI_Comm comm)
@@ -77,9 +75,13 @@ void save_models(const struct node *node, MPI_Comm comm)
         has_rows[side_of(kind)] = tables[side_of(kind)].count > 0;
     }
     MPI_Allreduce(MPI_IN_PLACE, has_rows, SIDES, MPI_INT, MPI_LOR, comm);
+    bool has_failed = false;
     for (covey_kind kind = COVEY_KIND_CPU; kind <= COVEY_KIND_GPU; kind++) {
-        if (has_rows[side_of(kind)])
-            save_kind(node, comm, kind, &tables[side_of(kind)]);
-        model_table_free(&tables[side_of(kind)]);
+        struct model_table *table = &tables[side_of(kind)];
+        if (has_rows[side_of(kind)] && !save_kind(node, comm, kind, table) && !has_failed) {
+            warn("cannot save models: %s (set models.dir, or models.save=false)", covey_error());
+            has_failed = true;
+        }
+        model_table_free(table);
     }
 }

@@ -200,16 +200,17 @@ static bool update_files(const char *folder, const struct model_table *table, bo
     return true;
 }
 
-void model_store_save(const char *folder, const struct model_table *table, bool has_warned)
+bool model_store_save(const char *folder, const struct model_table *table, bool has_warned)
 {
     char path[PATH_MAX];
     path_of(folder, ".lock", "", path);
     int lock = make_folders(folder) ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
+    bool is_saved = true;
     if (lock >= 0 && !take_lock(lock))
-        warn("this run's models are not saved: another job keeps %s locked", path);
+        is_saved = FAIL(false, "another job keeps %s locked", path);
     else if (lock < 0 || !update_files(folder, table, has_warned))
-        warn("cannot save models in %s: %s (set models.dir, or models.save=false)", folder,
-             strerror(errno));
+        is_saved = FAIL(false, "%s: %s", folder, strerror(errno));
     if (lock >= 0)
         close(lock);
+    return is_saved;
 }

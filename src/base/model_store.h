@@ -15,8 +15,8 @@ void model_store_stem(const char *kernel, char stem[MODEL_STEM_CAPACITY]);
 /* Fills an empty table. A missing file has no rows; other trouble is worth a warning. */
 void model_store_load(const char *folder, const char *stem, bool warns, struct model_table *table);
 
-/* Brings merged rows into their kernels' files. Trouble costs one warning, but trouble with reading
- * none if it `has_warned` at loading. */
-void model_store_save(const char *folder, const struct model_table *table, bool has_warned);
+/* Brings merged rows into their kernels' files, or sets the error message. A file that it cannot
+ * read costs a warning, unless the caller `has_warned` at loading. */
+bool model_store_save(const char *folder, const struct model_table *table, bool has_warned);
 
 #endif

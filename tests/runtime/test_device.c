@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/list.h"
 #include "base/status.h"
+#include "runtime/test_loader.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -59,6 +60,7 @@ static struct {
 static _Thread_local struct {
     int ordinal;
     uint64_t random;
+    double spent;
     struct stream *streams[MOST_STREAMS];
     int stream_count;
 } own;
@@ -258,7 +260,7 @@ static void step(struct stream *stream)
         command->body(&command->call);
     if (command->kind == REACH) {
         command->point->is_reached = true;
-        command->point->time = clock_now();
+        command->point->time = clock_now() + own.spent;
     }
     discard_first(stream);
 }
@@ -319,6 +321,11 @@ int test_device_launch(const covey_call *call, covey_function *body)
     return 0;
 }
 
+void test_device_spend(double seconds)
+{
+    own.spent += seconds;
+}
+
 static covey_status launch(covey_function *function, const covey_call *call, int *result)
 {
     *result = function(call);
@@ -366,6 +373,8 @@ const struct device_driver test_driver = {
     .free = free_or_unpin,
     .pin = pin,
     .unpin = free_or_unpin,
+    .load = test_loader_load,
+    .unload = test_loader_unload,
     .is_pinned = is_pinned,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
@@ -373,6 +382,7 @@ const struct device_driver test_driver = {
     .mark_destroy = mark_destroy,
     .copy = copy,
     .launch = launch,
+    .launch_loaded = test_loader_launch,
     .mark = record,
     .follow = follow,
     .poll = poll_mark,

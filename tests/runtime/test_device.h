@@ -20,6 +20,9 @@ void test_devices_set(struct test_devices devices);
 /* For a kernel's `cuda` function: runs `body` on a copy of the call when the stream gets there. */
 int test_device_launch(const covey_call *call, covey_function *body);
 
+/* For such a body: moves the device's clock on, as if it had taken this long. */
+void test_device_spend(double seconds);
+
 /* While paused, no kernel runs, and so nothing behind one does. */
 void test_devices_pause(bool is_paused);
 
