@@ -1,5 +1,6 @@
 /* The product by Covey, as covey-gemm computes it. Each trial opens its own runtime, so that none
  * holds threads or GPU memory while a baseline runs. */
+#include "common/job.h"
 #include "gemm/multiply.h"
 #include "gemm_case/contenders.h"
 
@@ -27,5 +28,11 @@ outcome gemm_covey(struct gemm_run *run, double *seconds)
 
 outcome gemm_covey_cold(struct gemm_run *run, double *seconds)
 {
-    return multiply(run, false, false, seconds);
+    struct text_list *settings = &run->app->settings;
+    outcome result = job_agree(text_list_append(settings, "models.load=false"));
+    if (result)
+        return result;
+    result = multiply(run, false, false, seconds);
+    settings->count--;
+    return result;
 }

@@ -3,7 +3,7 @@
 add_library(models_support STATIC made_up.c sandbox.c)
 target_link_libraries(models_support PUBLIC runtime_harness)
 
-foreach(part IN ITEMS choice prediction store timing cuda_files files implementations saving)
+foreach(part IN ITEMS choice prediction store timing cuda_files files implementations sampling saving)
   covey_test_program(test-models-${part} test_${part}.c)
   target_link_libraries(test-models-${part} PRIVATE models_support)
 endforeach()
@@ -17,6 +17,9 @@ endforeach()
 foreach(ranks 1 3)
   covey_test(models.saving.${ranks} RANKS ${ranks} COMMAND test-models-saving)
 endforeach()
+covey_test(models.sampling RANKS 2 COMMAND test-models-sampling)
+covey_test(models.cold COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/cold.sh
+  $<TARGET_FILE_DIR:covey-gemm> ${MPIEXEC_EXECUTABLE})
 
 covey_test(models.example RANKS 1 COMMAND cuda_file $<TARGET_FILE_DIR:cuda_file>/cuda_file.ptx)
 set_tests_properties(models.example PROPERTIES PASS_REGULAR_EXPRESSION "y ends in 2997,")
