@@ -47,6 +47,8 @@ static covey_status parser_failure(const struct document *document, const yaml_p
     if (parser->context)
         set_error("%s (%s, line %zu)", covey_error(), parser->context,
                   parser->context_mark.line + 1);
+    if (parser->context && strstr(parser->context, "alias"))
+        set_error("%s; quote a pattern that begins with *", covey_error());
     point_out_false_spaces(parser);
     return DOCUMENT_FAIL(document, parser->problem_mark.line + 1, "%s", covey_error());
 }

@@ -12,7 +12,7 @@
 #include <cmocka.h>
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
-#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define COUNT(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 #define assert_near(actual, expected)                                                              \
     assert_true((actual) > 0.999 * (expected) && (actual) < 1.001 * (expected))

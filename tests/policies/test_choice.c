@@ -107,6 +107,29 @@ TEST(affinity_knows_kernels_by_name)
     assert_int_equal(stats().tasks_cpu, 21);
 }
 
+/* How many of some tasks ran the second implementation, which only takes a note. */
+static int runs_of_the_second(const char *setting)
+{
+    covey_kernel *kernel = NULL;
+    assert_ok(try_settings(SETTINGS("cuda.devices=none", setting)));
+    assert_ok(covey_kernel_create(
+        runtime,
+        &COVEY_KERNEL(.name = "either", .cpu = increment,
+                      COVEY_IMPLEMENTATIONS(&COVEY_IMPLEMENTATION(.cpu = note))),
+        &kernel));
+    covey_handle *x = HANDLE(.rows = 1);
+    for (int i = 0; i < 20; i++)
+        assert_ok(covey_submit(runtime, &COVEY_TASK(kernel, COVEY_USES(COVEY_UPDATE(x)))));
+    WAIT();
+    return seen.note_count;
+}
+
+TEST(the_choice_of_implementation_reaches_the_worker)
+{
+    assert_int_equal(runs_of_the_second("policy.implementation=first"), 0);
+    assert_true(runs_of_the_second("policy.implementation=fastest") > 0);
+}
+
 TEST(every_config_file_runs_a_program)
 {
     glob_t files;
@@ -275,6 +298,7 @@ int main(int argc, char **argv)
         CASE(bad_settings_fail_on_every_rank),
         CASE(the_example_runs_the_newest_task_first),
         CASE(affinity_knows_kernels_by_name),
+        CASE(the_choice_of_implementation_reaches_the_worker),
         CASE(every_config_file_runs_a_program),
         CASE(a_programs_policy_decides_where_tasks_run),
         CASE(a_policy_reads_settings_and_has_its_own),

@@ -100,17 +100,36 @@ TEST(an_untimed_kernel_is_tried_on_the_gpus_by_turns)
     assert_int_equal(run_all(SECOND_GPU), 3);
 }
 
-TEST(a_queue_is_mapped_again_once_its_kernel_proves_slow)
+TEST(a_gpu_copies_for_one_task_while_it_computes_another)
+{
+    open_rank(&policy_dmda, 1, 1, "policy.caution=0");
+    PUSH(.seconds = {CANNOT, 4}, .copies = {0, 4});
+    PUSH(.seconds = {6, 1});
+    assert_runs(GPU, 0, 1);
+}
+
+/* Jobs that went to the GPU turn out to take a second anywhere. Returns how many the CPU gets. */
+static int taken_after_learning(double on_cpu, double on_gpu, bool cpu_is_busy)
 {
     enum { JOBS = 40 };
     open_rank(&policy_dmda, 1, 1, "");
     for (int i = 0; i < JOBS; i++)
-        PUSH(.seconds = {UNKNOWN, UNKNOWN});
+        PUSH(.seconds = {on_cpu, on_gpu});
     for (int i = 0; i < JOBS; i++)
         job_numbered(i)->seconds[CPU] = job_numbered(i)->seconds[GPU] = 1;
+    if (cpu_is_busy) {
+        PUSH(.seconds = {1, CANNOT});
+        assert_int_equal(pop(CPU), JOBS);
+    }
     assert_int_equal(pop(GPU), 0);
-    assert_true(is_awake[CPU]);
-    assert_in_range(run_all(CPU), JOBS / 2 - 1, JOBS / 2 + 1);
+    return run_all(CPU);
+}
+
+TEST(a_queue_is_mapped_again_when_its_kernel_proves_slow_or_another_is_idle)
+{
+    assert_in_range(taken_after_learning(UNKNOWN, UNKNOWN, true), 19, 20);
+    assert_in_range(taken_after_learning(1000, 1, false), 19, 20);
+    assert_int_equal(taken_after_learning(1000, 1, true), 0);
 }
 
 /* The first tasks of a GEMM with tiles of 1024, where the link is slower than the GPU. */
@@ -239,7 +258,8 @@ int main(void)
         CASE(dmda_counts_a_running_task_until_it_ends),
         CASE(dmda_weighs_copies),
         CASE(an_untimed_kernel_is_tried_on_the_gpus_by_turns),
-        CASE(a_queue_is_mapped_again_once_its_kernel_proves_slow),
+        CASE(a_gpu_copies_for_one_task_while_it_computes_another),
+        CASE(a_queue_is_mapped_again_when_its_kernel_proves_slow_or_another_is_idle),
         CASE(a_far_slower_worker_must_win_by_a_margin),
         CASE(an_urgent_task_counts_no_queued_work_where_it_would_go_first),
         CASE(dmdas_runs_resident_tasks_first_within_a_priority),

@@ -55,6 +55,26 @@ TEST(a_full_gpu_queue_does_not_push_long_tasks_to_a_core)
     assert_int_equal(run_all(GPU), 100);
 }
 
+TEST(a_long_window_makes_a_slower_worker_worth_using)
+{
+    open_rank(&policy_dmdap, 1, 1, "policy.gpu_tasks=2");
+    for (int i = 0; i < 100; i++)
+        PUSH(.seconds = {10, 1});
+    assert_true(is_awake[CPU]);
+    assert_in_range(run_all(CPU), 1, 90);
+}
+
+TEST(a_worker_that_runs_dry_takes_a_waiting_task_that_it_would_end_first)
+{
+    open_rank(&policy_dmdap, 1, 1, "policy.gpu_tasks=1");
+    PUSH(.seconds = {100, CANNOT});
+    assert_int_equal(pop(CPU), 0);
+    PUSH(.seconds = {CANNOT, 10});
+    PUSH(.seconds = {2, 1});
+    end(0, CPU);
+    assert_runs(CPU, 2);
+}
+
 TEST(a_waiting_task_is_mapped_by_the_latest_prediction)
 {
     open_rank(&policy_dmdap, 1, 1, "policy.gpu_tasks=1");
@@ -224,6 +244,8 @@ int main(void)
         CASE(the_cpus_bound_is_for_each_worker),
         CASE(a_stage_of_a_policy_can_be_taken_away),
         CASE(a_full_gpu_queue_does_not_push_long_tasks_to_a_core),
+        CASE(a_long_window_makes_a_slower_worker_worth_using),
+        CASE(a_worker_that_runs_dry_takes_a_waiting_task_that_it_would_end_first),
         CASE(a_waiting_task_is_mapped_by_the_latest_prediction),
         CASE(the_last_stage_chooses_the_implementation),
         CASE(a_stage_that_could_have_no_effect_is_refused),

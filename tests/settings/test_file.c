@@ -57,6 +57,7 @@ static void errors_name_the_line_and_the_cause(void **state)
         {"[a]: 1", "covey.yaml:1: ", "a key must be plain text"},
         {"cpu: &a {}\ncuda: {<<: *a}", "covey.yaml:2: ", "merge keys"},
         {"&a {cpu: *a}", "covey.yaml:1: ", "unknown setting \"cpu.cpu\""},
+        {"policy: {kernels: [*gemm*]}", "covey.yaml:1: ", "quote a pattern that begins with *"},
         {"cpu: *missing", "covey.yaml:1: ", "undefined alias"},
         {"cpu:\n\tworkers: 2", "covey.yaml:2: ", "spaces, not tabs"},
         {"version:\xc2\xa0 1\ncpu: {}", "covey.yaml:2: ", "line 1 has a no-break space"},
