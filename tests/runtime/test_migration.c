@@ -1,4 +1,7 @@
 /* Tasks that run on other ranks than their homes. */
+#include "cluster/migration/state.h"
+#include "runtime.h"
+
 #include "runtime/harness.h"
 
 #include <pthread.h>
@@ -221,6 +224,50 @@ TEST(a_full_cache_sends_results_home_and_takes_more)
     expect_values(1);
 }
 
+/* As a guest it lasts until its home has had the time to say that the value may be forgotten. */
+static int read_slowly(const covey_call *call)
+{
+    (void)call;
+    nap(rank == 0 ? 2 : 10);
+    return 0;
+}
+
+static uint64_t bytes_cached(void)
+{
+    spin_lock(&runtime->cluster.lock);
+    size_t bytes = runtime->cluster.migration->cache.bytes;
+    spin_unlock(&runtime->cluster.lock);
+    return sum_over_ranks(bytes);
+}
+
+/* A result is given up when a default wait brings it home, and any copy on request. */
+static void check_copies_in_use_go(int64_t *memory)
+{
+    start("cluster.balancer=greedy");
+    create_handles(ROWS, memory);
+    covey_kernel *reader = MOVABLE(read_slowly);
+    int64_t rounds = spread(COVEY_TASK(MOVABLE(work)), NULL, 0);
+    for (size_t i = 0; rank == 0 && i < HANDLES; i++) {
+        assert_ok(covey_submit(runtime, &COVEY_TASK(reader, COVEY_USES(COVEY_READ(handles[i])))));
+        if (!memory)
+            assert_ok(covey_handle_drop_copies(handles[i]));
+    }
+    WAIT();
+    expect_values(rounds);
+    /* A reader that left after the request has fetched a copy which nobody has given up. */
+    for (size_t i = 0; rank == 0 && !memory && i < HANDLES; i++)
+        assert_ok(covey_handle_drop_copies(handles[i]));
+    for (int waits = 0; WAIT(), bytes_cached() > 0; waits++)
+        assert_true(waits < MOST_ROUNDS);
+}
+
+TEST(a_copy_that_is_given_up_while_a_guest_reads_it_goes_afterwards)
+{
+    static int64_t memory[HANDLES * ROWS];
+    check_copies_in_use_go(memory);
+    check_copies_in_use_go(NULL);
+}
+
 TEST(a_guest_reads_its_ranks_own_copy)
 {
     start(rank <= 1 ? "cluster.balancer=greedy" : "cluster.balancer=none");
@@ -344,6 +391,7 @@ int main(int argc, char **argv)
         CASE(an_acquire_may_be_followed_by_the_programs_own_collective),
         CASE(a_guests_failure_is_reported_by_the_wait_that_covers_it),
         CASE(a_full_cache_sends_results_home_and_takes_more),
+        CASE(a_copy_that_is_given_up_while_a_guest_reads_it_goes_afterwards),
         CASE(a_guest_reads_its_ranks_own_copy),
         CASE(arguments_longer_than_a_packet_arrive_whole),
         CASE(guests_run_on_a_gpu_that_their_home_lacks),

@@ -155,7 +155,7 @@ bool cache_make_room(struct migration *migration, size_t bytes)
 
 void cache_release(struct entry *entry)
 {
-    if (!entry->serial) {
+    if (!entry->serial && entry->users == 1) {
         drop(entry);
         return;
     }
@@ -199,9 +199,11 @@ void cache_serve_recall(struct migration *migration, const struct value_message 
 void cache_forget(struct migration *migration, uint64_t serial)
 {
     struct entry *entry = map_find(&migration->cache.entries, serial);
-    /* A hint may overtake a reader. The copy then goes when its room is needed. */
+    /* Its home will not say so again. Without a name, a copy in use goes with its last user. */
     if (entry && entry->users == 0)
         drop(entry);
+    else if (entry)
+        name(entry, 0);
 }
 
 void cache_drop_all(struct migration *migration)

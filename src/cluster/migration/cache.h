@@ -9,7 +9,7 @@ struct entry {
     struct list age;
     struct migration *migration;
     struct data *data;
-    uint64_t serial; /* 0 until a guest has written it, if it was not fetched. */
+    uint64_t serial; /* 0 while a guest is yet to make it, and once its home has given it up. */
     int home;
     size_t users;
     bool is_sole;    /* Its home has no copy, so it cannot simply be dropped. */
