@@ -15,8 +15,10 @@ struct peer {
     /* Under the submission lock. Both ends number the transfers between them alike. */
     uint64_t transfers[2];
     /* Under the cluster's lock. */
-    size_t credit; /* For eager values to the peer. */
-    size_t owed;   /* For those from it that have been claimed. */
+    size_t credit;           /* For eager values to the peer. */
+    size_t owed;             /* For those from it that have been claimed. */
+    size_t chunks_in_flight; /* To the peer. */
+    struct fifo backlog;     /* Chunks that wait for one of those to end. */
     struct wire wire;
     struct header *partial; /* A long message, of which this much has arrived. */
     size_t partial_size;

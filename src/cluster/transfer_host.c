@@ -22,20 +22,19 @@ static covey_memory source_of(const struct transfer *transfer)
     spin_lock(&data->lock);
     covey_memory memory = data->valid ? __builtin_ctz(data->valid) : COVEY_HOST;
     spin_unlock(&data->lock);
-    return data_is_packed(data, memory) ? memory : COVEY_HOST;
+    return data_is_packed(data, memory) && data_is_packed(data, COVEY_HOST) ? memory : COVEY_HOST;
 }
 
 void transfer_answer(struct transfer *transfer, const struct message *ask)
 {
     const struct job *job = transfer->job;
-    bool is_large = transfer_is_large(transfer);
     bool is_wanted = ask->value == transfer->value && !(ask->header.flags & HAS_FAILED);
+    bool is_due = is_wanted && transfer_has_value(transfer);
     if (job->memory == NO_MEMORY)
         transfer_redirect(transfer, source_of(transfer), ask);
-    else if (job->memory != COVEY_HOST && !job->holds_gpu_replica)
+    else if (is_due && job->memory != COVEY_HOST && !access_claim_copy_out(job))
         transfer_redirect(transfer, COVEY_HOST, ask);
-    else if (!is_wanted || !transfer_has_value(transfer) ||
-             (is_large && !run_find_buffer(transfer)))
+    else if (!is_due || (transfer_is_large(transfer) && !run_find_buffer(transfer)))
         send_inline(transfer, HAS_FAILED);
     else if (transfer_length(transfer) > transfer->cluster->eager)
         run_send(transfer);

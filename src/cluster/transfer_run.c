@@ -1,7 +1,11 @@
 /* A large value crosses by MPI in chunks. Where it comes from a GPU or is wanted on one, each chunk
- * is also copied from or to there, while MPI carries the others. */
+ * is also copied from or to there, while MPI carries the others. The chunks from a GPU fill the
+ * host's replica, where all other readers find the value. */
 #include "base/clock.h"
 #include "cluster/transfer_state.h"
+
+/* Each poll looks at every request in flight, so one peer is sent only this many chunks at once. */
+enum { WINDOW = 128 };
 
 /* It takes two steps: from the GPU and then by MPI, or by MPI and then to the GPU. */
 struct chunk {
@@ -21,7 +25,7 @@ bool run_find_buffer(struct transfer *transfer)
     struct run *run = &transfer->run;
     if (run->bytes)
         return true;
-    if (data_is_packed(data, COVEY_HOST) && !uses_gpu(transfer)) {
+    if (data_is_packed(data, COVEY_HOST)) {
         run->bytes = data->host.ptr;
         return true;
     }
@@ -51,10 +55,22 @@ static void end_chunk(struct chunk *chunk)
     transfer_finish(transfer);
 }
 
+/* On the GPU's thread, so that neither the host's readers nor an eviction wait for the network. */
+static void note_copied_out(struct transfer *transfer, size_t bytes)
+{
+    transfer->run.copied_out += bytes;
+    if (transfer->run.copied_out < transfer->run.length)
+        return;
+    access_end_copy(data_of(transfer), transfer->job->memory, COVEY_HOST);
+    access_let_replica_go(transfer->job);
+}
+
 static void post_copied(struct slice *slice)
 {
-    struct cluster *cluster = CONTAINER(slice, struct chunk, slice)->transfer->cluster;
-    cluster_post(cluster, &cluster->copied, &slice->link);
+    struct transfer *transfer = CONTAINER(slice, struct chunk, slice)->transfer;
+    if (!slice->is_inward)
+        note_copied_out(transfer, slice->bytes);
+    cluster_post(transfer->cluster, &transfer->cluster->copied, &slice->link);
 }
 
 static struct chunk *create_chunk(struct transfer *transfer, size_t offset,
@@ -83,13 +99,8 @@ static void copy_chunk(struct chunk *chunk)
     gpu_post_slice(node_gpu(job->node, job->memory), &chunk->slice);
 }
 
-static void end_send(struct completion *completion)
-{
-    end_chunk(CONTAINER(completion, struct chunk, completion));
-}
-
 /* Each has its own RUN, since the chunks of several values go out mixed. */
-static void send_chunk(struct chunk *chunk)
+static void start_send(struct chunk *chunk)
 {
     struct transfer *transfer = chunk->transfer;
     const struct slice *slice = &chunk->slice;
@@ -99,16 +110,38 @@ static void send_chunk(struct chunk *chunk)
     message->length = transfer->run.length;
     post_send_run(&transfer->cluster->post, transfer->peer, slice->host, slice->bytes,
                   &chunk->completion);
-    transfer->run.started += slice->bytes;
-    if (transfer->run.started == transfer->run.length)
-        access_let_replica_go(transfer->job);
+}
+
+static struct peer *peer_of(const struct chunk *chunk)
+{
+    return &chunk->transfer->cluster->peers[chunk->transfer->peer];
+}
+
+static void fill_window(struct peer *peer)
+{
+    for (; peer->backlog.first && peer->chunks_in_flight < WINDOW; peer->chunks_in_flight++)
+        start_send(CONTAINER(fifo_pop(&peer->backlog), struct chunk, slice.link));
+}
+
+static void send_chunk(struct chunk *chunk)
+{
+    fifo_push(&peer_of(chunk)->backlog, &chunk->slice.link);
+    fill_window(peer_of(chunk));
+}
+
+static void end_send(struct completion *completion)
+{
+    struct chunk *chunk = CONTAINER(completion, struct chunk, completion);
+    peer_of(chunk)->chunks_in_flight--;
+    fill_window(peer_of(chunk));
+    end_chunk(chunk);
 }
 
 void run_send(struct transfer *transfer)
 {
     struct data *data = data_of(transfer);
     bool is_from_gpu = uses_gpu(transfer);
-    if (transfer->run.staging && !is_from_gpu)
+    if (transfer->run.staging)
         data_pack(data, transfer->run.bytes);
     size_t length = transfer->run.length = transfer_length(transfer);
     counter_add(&transfer->cluster->bytes_sent, length);

@@ -38,7 +38,8 @@ struct run {
     char *bytes;           /* Where it lies packed on the host. */
     struct block *staging; /* That place, unless it is the host's replica. */
     size_t length;
-    /* The bytes that MPI has been given, that it has brought, and that are through. */
+    size_t copied_out; /* The GPU thread's own. */
+    /* The bytes that MPI has been asked for, that it has brought, and that are through. */
     size_t started;
     size_t landed;
     size_t ended;
@@ -114,6 +115,7 @@ void transfer_accept_value(struct transfer *transfer, const struct message *mess
 /* transfer_run.c */
 /* False after failing the job. */
 bool run_find_buffer(struct transfer *transfer);
+/* A job that is on a GPU has claimed the copy to the host. */
 void run_send(struct transfer *transfer);
 void run_receive(struct transfer *transfer, const struct message *message);
 /* Once the job that `awaits_gpu` has arrived there, with a buffer or without. */

@@ -81,6 +81,19 @@ bool access_host_buffer(struct data *data)
     return true;
 }
 
+bool access_claim_copy_out(const struct job *job)
+{
+    struct data *data = job->uses[0].data;
+    if (!job->holds_gpu_replica || !access_host_buffer(data))
+        return false;
+    spin_lock(&data->lock);
+    bool is_due = access_lacks(data, COVEY_HOST, COVEY_MODE_READ) && !replica_is_busy(&data->host);
+    if (is_due)
+        access_begin_copy(data, job->memory, COVEY_HOST);
+    spin_unlock(&data->lock);
+    return is_due;
+}
+
 /* Starts a copy if one is needed and possible. Unless the use is ready, parks `waiter`, if any. */
 static bool try_host(const struct use *use, struct job *waiter)
 {

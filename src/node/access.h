@@ -25,6 +25,10 @@ bool access_claim(struct data *data, covey_memory memory, unsigned mode);
 /* Under the data's lock: a copy is about to be issued. */
 void access_begin_copy(struct data *data, covey_memory from, covey_memory to);
 
+/* For a reader that holds a GPU's replica: whether it now has the copy to the host to make, and to
+ * end. If not, another has made or begun that copy, or the host's buffer is busy or missing. */
+bool access_claim_copy_out(const struct job *job);
+
 /* These take the data's lock, and wake the jobs that are parked on it. */
 void access_end_copy(struct data *data, covey_memory from, covey_memory to);
 void access_end_kernel(struct data *data, covey_memory memory, unsigned mode);

@@ -114,6 +114,35 @@ TEST(chunks_go_from_gpu_to_gpu_as_they_come)
     assert_int_equal(stats().bytes_to_device, rank == 1 ? BYTES : 0);
 }
 
+/* The other ranks read it first, all at once or each after a wait, and then its owner's CPU. */
+static void check_one_copy_out(covey_handle *value, bool takes_turns)
+{
+    uint64_t before = stats().bytes_from_device;
+    SUBMIT(set, COVEY_USES(COVEY_WRITE(value)), NUMBER(7 + takes_turns), ON_GPU);
+    for (int home = 1; home < rank_count; home++) {
+        assert_ok(covey_prefetch(value, &COVEY_ACCESS(.home = COVEY_RANK(home))));
+        if (takes_turns)
+            WAIT_FOR_COMPLETION();
+    }
+    WAIT_FOR_COMPLETION();
+    assert_int_equal(value_of(value), 7 + takes_turns);
+    assert_int_equal(stats().bytes_from_device - before, rank == 0 ? BYTES : 0);
+}
+
+TEST(a_value_leaves_its_gpu_once_for_all_its_readers)
+{
+    static int64_t packed[ROWS];
+    static int64_t strided[2 * ROWS];
+    start_with_gpus(1, "cluster.transport=host cluster.chunk=3001");
+    covey_handle *values[] = {shared_handle(0, ROWS, NULL), shared_handle(0, ROWS, packed),
+                              HANDLE(.rows = ROWS / 2, .columns = 2, .stride = rank == 0 ? ROWS : 0,
+                                     .ptr = rank == 0 ? strided : NULL, .shared = true, .key = 99)};
+    for (size_t i = 0; i < COUNT(values); i++) {
+        check_one_copy_out(values[i], false);
+        check_one_copy_out(values[i], true);
+    }
+}
+
 TEST(a_gpu_that_breaks_under_the_chunks_fails_the_value)
 {
     for (int broken = 0; broken < 2; broken++) {
@@ -163,6 +192,7 @@ int main(int argc, char **argv)
                                        CASE(an_end_without_room_or_a_gpu_has_it_staged),
                                        CASE(chunks_cross_in_any_direction_and_with_any_room),
                                        CASE(chunks_go_from_gpu_to_gpu_as_they_come),
+                                       CASE(a_value_leaves_its_gpu_once_for_all_its_readers),
                                        CASE(a_gpu_that_breaks_under_the_chunks_fails_the_value),
                                        CASE(asking_for_it_where_it_cannot_serve_is_an_error)};
     return RUN_TESTS(tests);

@@ -1,4 +1,6 @@
 /* Which values cross between ranks, and how long their copies live. */
+#include "runtime.h"
+
 #include "runtime/harness.h"
 
 enum { SMALL = 4, LARGE = 1001 };
@@ -68,6 +70,61 @@ TEST(values_cross_between_ranks_with_different_limits)
     start(rank == 0 ? "cluster.eager=0 cluster.chunk=64 cluster.credit=100" : "cluster.eager=1MiB");
     check_digits_cross(SMALL, COVEY_KIND_CPU);
     check_digits_cross(LARGE, COVEY_KIND_CPU);
+}
+
+/* Each poll looks at every request. Their table never shrinks, so it tells the most there were. */
+static void check_requests_stay_few(size_t value_count, covey_kind writer)
+{
+    enum { CHUNKS = 4096, CHUNK_ROWS = 8, MOST_REQUESTS = 1024 };
+    start_with_gpus(1, "cluster.transport=host cluster.eager=0 cluster.chunk=64");
+    covey_handle *values[CHUNKS];
+    for (size_t i = 0; i < value_count; i++) {
+        values[i] = shared_handle(0, CHUNKS / value_count * CHUNK_ROWS, NULL);
+        SUBMIT(set, COVEY_USES(COVEY_WRITE(values[i])), NUMBER((int64_t)i + 1), .kind = writer);
+        assert_ok(covey_prefetch(values[i], &COVEY_ACCESS(.home = COVEY_RANK(1))));
+    }
+    WAIT();
+    for (size_t i = 0; rank == 1 && i < value_count; i++)
+        assert_int_equal(value_of(values[i]), i + 1);
+    assert_elements_sent((size_t)CHUNKS * CHUNK_ROWS);
+    spin_lock(&runtime->cluster.lock);
+    int most_requests = runtime->cluster.post.request_capacity;
+    spin_unlock(&runtime->cluster.lock);
+    assert_in_range(most_requests, 0, MOST_REQUESTS);
+}
+
+TEST(few_chunks_are_in_flight_however_many_are_due)
+{
+    check_requests_stay_few(1, COVEY_KIND_CPU);
+    check_requests_stay_few(1, COVEY_KIND_GPU);
+    check_requests_stay_few(16, COVEY_KIND_CPU);
+}
+
+static int number_half(const covey_call *call)
+{
+    *call->data[0].used = call->data[0].rows / 2;
+    for (size_t i = 0; i < *call->data[0].used; i++)
+        *element(&call->data[0], i) = (int64_t)i;
+    return 0;
+}
+
+static int check_half(const covey_call *call)
+{
+    size_t right = 0;
+    for (size_t i = 0; i < *call->data[0].used; i++)
+        right += *element(&call->data[0], i) == (int64_t)i;
+    return right != call->data[0].rows / 2;
+}
+
+TEST(only_the_used_chunks_of_a_counted_value_cross)
+{
+    enum { USED = 5000 };
+    start_with_gpus(1, "cluster.chunk=100");
+    covey_handle *x = HANDLE(.rows = (size_t)2 * USED, .shared = true, .is_counted = true);
+    SUBMIT(number_half, COVEY_USES(COVEY_WRITE(x)), ON_GPU);
+    SUBMIT(check_half, COVEY_USES(COVEY_READ(x)), ON_CPU, .home = COVEY_RANK(1));
+    WAIT();
+    assert_elements_sent(USED + COUNT_BYTES / sizeof(int64_t));
 }
 
 TEST(only_a_default_wait_forgets_copies_of_user_memory)
@@ -153,6 +210,8 @@ int main(int argc, char **argv)
         CASE(a_value_that_is_only_written_is_not_fetched),
         CASE(values_cross_under_the_tightest_limits),
         CASE(values_cross_between_ranks_with_different_limits),
+        CASE(few_chunks_are_in_flight_however_many_are_due),
+        CASE(only_the_used_chunks_of_a_counted_value_cross),
         CASE(only_a_default_wait_forgets_copies_of_user_memory),
         CASE(a_local_read_needs_a_copy_which_a_prefetch_gives),
         CASE(progress_calls_move_values_outside_a_wait),
