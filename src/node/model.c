@@ -80,10 +80,8 @@ static struct model *find_or_create(struct model_set *set, uint64_t shape, doubl
     return model;
 }
 
-struct model *model_find(struct model_set *set, uint64_t shape, double bytes, double work)
+struct model *model_find_other(struct model_set *set, uint64_t shape, double bytes, double work)
 {
-    if (set->latest && set->latest->shape == shape)
-        return set->latest;
     struct model *model = find_or_create(set, shape, bytes, work);
     if (!model->has_tasks) {
         model->has_tasks = true;

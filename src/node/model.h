@@ -60,8 +60,15 @@ struct model_set {
 bool model_set_open(struct model_set *set, const int counts[SIDES], bool work_is_flops);
 void model_set_free(struct model_set *set);
 
+struct model *model_find_other(struct model_set *set, uint64_t shape, double bytes, double work);
+
 /* For one thread at a time. Never fails. */
-struct model *model_find(struct model_set *set, uint64_t shape, double bytes, double work);
+static inline struct model *model_find(struct model_set *set, uint64_t shape, double bytes,
+                                       double work)
+{
+    return set->latest && set->latest->shape == shape ? set->latest
+                                                      : model_find_other(set, shape, bytes, work);
+}
 
 struct saved_timing {
     uint64_t shape;

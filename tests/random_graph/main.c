@@ -138,6 +138,8 @@ static void open_runtime(struct graph *graph, const struct run *run)
                  choices[count].values[hash_add(draw(graph, SIZE_MAX), rank) % 3]);
     }
     snprintf(texts[count++], SETTING_BYTES, "cpu.bind=false");
+    snprintf(texts[count++], SETTING_BYTES, "models.load=false");
+    snprintf(texts[count++], SETTING_BYTES, "models.save=false");
     snprintf(texts[count++], SETTING_BYTES, "node.reproducible=%s",
              draw(graph, 8) ? "false" : "true");
     snprintf(texts[count++], SETTING_BYTES, "node.policy=%s", run->policy);
