@@ -1,6 +1,7 @@
 # The apps, and the libraries that they share with the benchmarks and the tests.
 
 pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET GLOBAL openblas)
+pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET GLOBAL lapacke)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 
 # Without MPI or Covey, so that the parsers can be tested and fuzzed alone.
@@ -26,14 +27,24 @@ target_link_libraries(app_gemm PUBLIC app_matrix app_blas)
 add_executable(covey-gemm gemm/main.c)
 target_link_libraries(covey-gemm PRIVATE app_gemm)
 
+add_library(app_cholesky STATIC cholesky/factor.c cholesky/kernels.c cholesky/problem.c
+  cholesky/tile.c cholesky/verify.c)
+target_link_libraries(app_cholesky PUBLIC app_matrix app_blas PkgConfig::LAPACKE)
+
+add_executable(covey-cholesky cholesky/main.c)
+target_link_libraries(covey-cholesky PRIVATE app_cholesky)
+
 add_executable(covey-axpy axpy/main.c)
 target_link_libraries(covey-axpy PRIVATE app_matrix)
 
 if(COVEY_HAS_CUDA)
   target_sources(app_gemm PRIVATE gemm/kernel_cuda.c)
   target_link_libraries(app_gemm PUBLIC CUDA::cublas CUDA::cudart)
+  target_sources(app_cholesky PRIVATE cholesky/kernels_cuda.c)
+  target_link_libraries(app_cholesky PUBLIC CUDA::cusolver CUDA::cublas CUDA::cudart)
   target_sources(covey-axpy PRIVATE axpy/kernel_cuda.cu)
 else()
   target_sources(app_gemm PRIVATE gemm/kernel_no_cuda.c)
+  target_sources(app_cholesky PRIVATE cholesky/kernels_no_cuda.c)
   target_sources(covey-axpy PRIVATE axpy/kernel_no_cuda.c)
 endif()

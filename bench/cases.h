@@ -4,6 +4,7 @@
 
 #include "common/app.h"
 
+outcome cholesky_case(struct app *app, int argc, char **argv);
 outcome gemm_case(struct app *app, int argc, char **argv);
 outcome idle_case(struct app *app, int argc, char **argv);
 outcome imbalance_case(struct app *app, int argc, char **argv);

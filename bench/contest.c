@@ -38,6 +38,19 @@ outcome contest_select(const struct contest *contest, const char *list)
     }
 }
 
+bool solo_begin(void)
+{
+    job_first_failure(OUTCOME_OK);
+    return job_rank() == 0;
+}
+
+outcome solo_end(outcome result, double *seconds)
+{
+    result = job_agree(result);
+    MPI_Bcast(seconds, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+    return result;
+}
+
 /* One slow run can be noise, so the sizes get a second try unless they take long. */
 static outcome tune(const struct contest *contest, struct contender *contender)
 {
@@ -134,7 +147,7 @@ static void print_row(const struct contest *contest, const struct contender *con
     double middle = figure(contest, median(contender->seconds, repeat));
     double fastest = figure(contest, contender->seconds[0]);
     double slowest = figure(contest, contender->seconds[repeat - 1]);
-    printf("%-16s %10.5g %10.5g %10.5g %10.3f", contender->name, middle, slowest, fastest,
+    printf("%-18s %10.5g %10.5g %10.5g %10.3f", contender->name, middle, slowest, fastest,
            covey / middle);
     if (contender->block)
         printf(" %7zu", contender->block);
@@ -145,14 +158,14 @@ static void print_table(const struct contest *contest)
 {
     progress_close();
     double covey = figure(contest, median(contest->contenders[0].seconds, contest->app->repeat));
-    printf("%-16s %10s %10s %10s %10s %7s\n", contest->unit, "median", "worst", "best",
+    printf("%-18s %10s %10s %10s %10s %7s\n", contest->unit, "median", "worst", "best",
            "covey/this", "block");
     for (size_t i = 0; i < contest->count; i++) {
         const struct contender *contender = &contest->contenders[i];
         if (contender_runs(contender))
             print_row(contest, contender, covey);
         else if (contender->is_wanted)
-            printf("%-16s missing: %s\n", contender->name, contender->missing);
+            printf("%-18s missing: %s\n", contender->name, contender->missing);
     }
     putchar('\n');
 }

@@ -59,6 +59,11 @@ static inline bool contender_runs(const struct contender *contender)
     return contender->is_wanted && !contender->missing;
 }
 
+/* Collective, around a trial that rank 0 runs alone while the others sleep and leave it their
+ * cores. The first says whether this is that rank, and the second shares its outcome and time. */
+bool solo_begin(void);
+outcome solo_end(outcome result, double *seconds);
+
 /* Collective. Runs all rounds, and adds the figures to the app's report or prints them. */
 outcome contest_run(const struct contest *contest);
 

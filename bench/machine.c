@@ -3,6 +3,7 @@
 #include "common/blas.h"
 #include "common/job.h"
 #include "common/parallel.h"
+#include "gpu.h"
 
 #include <cblas.h>
 
@@ -47,6 +48,17 @@ void machine_survey(struct machine *machine, const covey_runtime *runtime)
     MPI_Allreduce(MPI_IN_PLACE, totals, 2, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     machine->job_threads = totals[0];
     machine->job_has_gpu = totals[1] > 0;
+    machine->gpu_bytes = machine->gpu_count > 0 ? (double)gpu_free_bytes(machine) : 0;
+    MPI_Bcast(&machine->gpu_bytes, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+}
+
+const char *machine_missing_gpu(const struct machine *machine, double bytes)
+{
+    if (!gpu_free_bytes)
+        return "Covey was built without CUDA";
+    if (machine->gpu_bytes == 0)
+        return "rank 0 has no GPU";
+    return bytes > machine->gpu_bytes ? "too little GPU memory" : NULL;
 }
 
 outcome machine_discover(struct machine *machine, struct app *app)

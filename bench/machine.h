@@ -18,6 +18,7 @@ struct machine {
     struct cores host; /* Those of all the ranks of this host. */
     int job_threads;
     bool is_one_host;
+    double gpu_bytes; /* Free on rank 0's first GPU. */
     bool job_has_gpu;
     int gpu_count; /* This rank's. */
     int gpus[MOST_GPUS];
@@ -28,6 +29,9 @@ void machine_survey(struct machine *machine, const covey_runtime *runtime);
 
 /* Collective. The same, with a runtime that it opens and closes. */
 outcome machine_discover(struct machine *machine, struct app *app);
+
+/* Why rank 0 cannot run a baseline that takes this much of a GPU's memory, or NULL. */
+const char *machine_missing_gpu(const struct machine *machine, double bytes);
 
 /* Confines the calling thread, and those that it starts, to these cores. */
 void cores_enter(const struct cores *cores);

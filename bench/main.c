@@ -11,6 +11,7 @@ static const struct bench_case {
     const char *summary;
     outcome (*run)(struct app *app, int argc, char **argv);
 } cases[] = {
+    {"cholesky", "A Cholesky factorisation, from host memory to host memory", cholesky_case},
     {"gemm", "C += A*B in double precision, from host memory to host memory", gemm_case},
     {"idle", "The processor time that an open runtime takes when it has no tasks", idle_case},
     {"imbalance", "Tasks of 5 ms that are spread unevenly over the ranks", imbalance_case},

@@ -24,6 +24,7 @@ need_build_packages() {
     need libyaml-dev pkg-config yaml-0.1
     need libjansson-dev pkg-config jansson
     need libopenblas-dev pkg-config openblas
+    need liblapacke-dev pkg-config lapacke
     need zlib1g-dev pkg-config zlib
     need libcmocka-dev pkg-config cmocka
 }

@@ -62,6 +62,16 @@ outcome output_open(struct output *output, const char *name)
     return OUTCOME_OK;
 }
 
+bool output_would_replace(const char *name, const char *other)
+{
+    struct stat first;
+    struct stat second;
+    return name && other &&
+           (strcmp(name, other) == 0 ||
+            (stat(name, &first) == 0 && stat(other, &second) == 0 &&
+             first.st_dev == second.st_dev && first.st_ino == second.st_ino));
+}
+
 outcome output_probe(const char *name)
 {
     struct output output;

@@ -5,6 +5,7 @@
 #include "common/failure.h"
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 struct output {
@@ -14,6 +15,9 @@ struct output {
     FILE *file;
     int error; /* The errno of the first write that failed. */
 };
+
+/* Whether two names, either of which may be NULL, are of one file. */
+bool output_would_replace(const char *name, const char *other);
 
 /* Whether output_open would succeed. Leaves nothing behind, so call it before long work. */
 outcome output_probe(const char *name);

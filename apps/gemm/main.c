@@ -1,5 +1,6 @@
 /* covey-gemm: multiplies two matrices, generated or from files, on all the job's CPUs and GPUs. */
 #include "common/blas.h"
+#include "common/output.h"
 #include "common/progress.h"
 #include "common/report.h"
 #include "gemm/multiply.h"
@@ -7,9 +8,6 @@
 #include "gemm/verify.h"
 #include "matrix/files.h"
 #include "matrix/sums.h"
-
-#include <string.h>
-#include <sys/stat.h>
 
 enum { DEFAULT_SIDE = 4096 };
 enum { PRECISION_SINGLE, PRECISION_DOUBLE };
@@ -32,15 +30,6 @@ struct gemm {
     struct product product;
     struct verifier verifier;
 };
-
-static bool is_same_file(const char *name, const char *other)
-{
-    struct stat first;
-    struct stat second;
-    return other && (strcmp(name, other) == 0 ||
-                     (stat(name, &first) == 0 && stat(other, &second) == 0 &&
-                      first.st_dev == second.st_dev && first.st_ino == second.st_ino));
-}
 
 static outcome parse(struct app *app, struct gemm *gemm, int argc, char **argv)
 {
@@ -67,9 +56,9 @@ static outcome parse(struct app *app, struct gemm *gemm, int argc, char **argv)
         result = FAILURE(OUTCOME_USAGE, "give both --a and --b, or neither");
     else if (gemm->a_name && (gemm->sides.m || gemm->sides.n || gemm->sides.k))
         result = FAILURE(OUTCOME_USAGE, "the files give the sizes: leave out --m, --n and --k");
-    else if (app->trace &&
-             (is_same_file(app->trace, gemm->a_name) || is_same_file(app->trace, gemm->b_name) ||
-              is_same_file(app->trace, gemm->out_name)))
+    else if (output_would_replace(app->trace, gemm->a_name) ||
+             output_would_replace(app->trace, gemm->b_name) ||
+             output_would_replace(app->trace, gemm->out_name))
         result = FAILURE(OUTCOME_USAGE, "--trace would overwrite the matrix in %s", app->trace);
     return job_agree(result);
 }

@@ -56,12 +56,25 @@ static void add_panel(const struct panel *panel, const void *context)
     }
 }
 
-outcome matrix_load(const struct matrix *matrix, struct reader *reader)
+static void add_both_ways(const struct panel *panel, const void *context)
+{
+    const struct matrix *const *matrices = context;
+    add_panel(panel, matrices[0]);
+    add_panel(&(struct panel){.row = panel->column,
+                              .column = panel->row,
+                              .rows = panel->columns,
+                              .columns = panel->rows,
+                              .row_step = panel->column_step,
+                              .column_step = panel->row_step,
+                              .values = panel->values},
+              matrices[1]);
+}
+
+static outcome load(const struct matrix *matrix, struct reader *reader, struct sink sink)
 {
     progress_show("reading %s", reader->input.name);
     matrix_fill_constant(matrix, 0);
-    struct sink sink = {add_panel, matrix,
-                        matrix->element_size == sizeof(float) ? FLT_MAX : DBL_MAX};
+    sink.largest = matrix->element_size == sizeof(float) ? FLT_MAX : DBL_MAX;
     outcome result = job_agree(matrix_bytes(matrix) > 0 ? reader_read(reader, &sink) : OUTCOME_OK);
     /* Editors save whole files without a last line feed too, so this cannot be an error. */
     if (!result && reader->may_be_cut && job_rank() == 0)
@@ -70,6 +83,19 @@ outcome matrix_load(const struct matrix *matrix, struct reader *reader)
                 "inside that number\n",
                 reader->input.name);
     return result;
+}
+
+outcome matrix_load(const struct matrix *matrix, struct reader *reader)
+{
+    return load(matrix, reader, (struct sink){.add = add_panel, .context = matrix});
+}
+
+outcome matrix_load_both_ways(const struct matrix *matrix, const struct matrix *transpose,
+                              struct reader *reader)
+{
+    const struct matrix *both[] = {matrix, transpose};
+    matrix_fill_constant(transpose, 0);
+    return load(matrix, reader, (struct sink){.add = add_both_ways, .context = both});
 }
 
 outcome matrix_can_save(const char *name)

@@ -12,6 +12,10 @@ outcome matrix_open(struct reader *reader, const char *name);
 /* Each rank reads the file and keeps its own elements. The shapes must be the same. */
 outcome matrix_load(const struct matrix *matrix, struct reader *reader);
 
+/* The same for a square matrix, and gives its transpose to another of the same layout. */
+outcome matrix_load_both_ways(const struct matrix *matrix, const struct matrix *transpose,
+                              struct reader *reader);
+
 /* Whether matrix_save could create the file. */
 outcome matrix_can_save(const char *name);
 

@@ -62,7 +62,8 @@ outcome matrix_share(struct matrix *matrix, covey_runtime *runtime);
 
 typedef void block_visitor(const struct block *block, const void *context);
 
-/* Visits this rank's elements in blocks, from several threads at once. */
+/* Visits this rank's elements in blocks, from several threads at once. Blocks that share a column
+ * come from one thread. */
 void matrix_visit(const struct matrix *matrix, block_visitor *visit, const void *context);
 
 /* The same, but blocks that share a row come from one thread, from left to right. */

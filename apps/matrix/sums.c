@@ -1,4 +1,4 @@
-/* Computes row sums with plain loops, using neither BLAS nor tasks. */
+/* Computes sums with plain loops, using neither BLAS nor tasks. */
 #include "matrix/sums.h"
 #include "common/arithmetic.h"
 #include "common/job.h"
@@ -46,14 +46,49 @@ static void sum_block(const struct block *block, const void *context)
     }
 }
 
+static void add_over_ranks(long double *values, size_t count)
+{
+    MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_LONG_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
 void matrix_sum_rows(const struct matrix *matrix, enum row_sum kind, const long double *weights,
                      long double *sums)
 {
     memset(sums, 0, matrix->rows.extent * sizeof *sums);
     struct summation summation = {kind, weights, sums};
     matrix_visit_by_rows(matrix, sum_block, &summation);
-    MPI_Allreduce(MPI_IN_PLACE, sums, (int)matrix->rows.extent, MPI_LONG_DOUBLE, MPI_SUM,
-                  MPI_COMM_WORLD);
+    add_over_ranks(sums, matrix->rows.extent);
+}
+
+static void sum_down_block(const struct block *block, const void *context)
+{
+    const struct summation *summation = context;
+    for (size_t j = 0; j < block->columns; j++) {
+        long double sum = 0;
+        for (size_t i = 0; i < block->rows; i++)
+            sum += block_get(block, i, j) * summation->weights[block->row + i];
+        summation->sums[block->column + j] += sum;
+    }
+}
+
+void matrix_sum_columns(const struct matrix *matrix, const long double *weights, long double *sums)
+{
+    memset(sums, 0, matrix->columns.extent * sizeof *sums);
+    matrix_visit(matrix, sum_down_block, &(struct summation){SUM_PRODUCTS, weights, sums});
+    add_over_ranks(sums, matrix->columns.extent);
+}
+
+void matrix_diagonal(const struct matrix *matrix, long double *diagonal)
+{
+    memset(diagonal, 0, matrix->rows.extent * sizeof *diagonal);
+    for (size_t k = 0; k < axis_tiles(&matrix->rows); k++) {
+        if (matrix_owner(matrix, k, k) != matrix->rank)
+            continue;
+        struct block tile = matrix_tile(matrix, k, k);
+        for (size_t i = 0; i < tile.rows; i++)
+            diagonal[tile.row + i] = block_get(&tile, i, i);
+    }
+    add_over_ranks(diagonal, matrix->rows.extent);
 }
 
 outcome matrix_frobenius(const struct matrix *matrix, double *norm)

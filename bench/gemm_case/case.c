@@ -1,21 +1,15 @@
-/* The gemm case. All contenders work in one region of memory, pinned once and refilled in each
- * one's layout, so that they have the same pages and the job holds the matrices only once. */
+/* The gemm case. */
 #include "cases.h"
 #include "common/arithmetic.h"
 #include "common/blas.h"
-#include "common/parallel.h"
 #include "common/progress.h"
 #include "common/report.h"
 #include "gemm/tile.h"
 #include "gemm/verify.h"
 #include "gemm_case/lineup.h"
+#include "region.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-
-enum { HUGE_PAGE = 2 << 20 };
 
 struct gemm_bench {
     struct app *app;
@@ -24,9 +18,8 @@ struct gemm_bench {
     struct sides covey_tile;
     struct machine machine;
     struct gpu_libraries gpu_libraries;
-    char *memory;
-    size_t matrix_room; /* The bytes of `memory` for each of the three matrices. */
-    bool is_pinned;
+    struct region region;
+    size_t matrix_room; /* The bytes of the region for each of the three matrices. */
     struct verifier verifier;
 };
 
@@ -50,9 +43,9 @@ static struct product lay_out(const struct gemm_bench *bench, enum layout layout
 static struct product generate(const struct gemm_bench *bench, enum layout layout, size_t block)
 {
     struct product product = lay_out(bench, layout, block);
-    product.a.storage = bench->memory;
-    product.b.storage = bench->memory + bench->matrix_room;
-    product.c.storage = bench->memory + 2 * bench->matrix_room;
+    product.a.storage = bench->region.memory;
+    product.b.storage = bench->region.memory + bench->matrix_room;
+    product.c.storage = bench->region.memory + 2 * bench->matrix_room;
     product_generate(&product);
     product_reset(&product);
     return product;
@@ -71,28 +64,6 @@ static double room_for(const struct gemm_bench *bench, const struct contender *c
     return room;
 }
 
-static void touch_page(size_t index, const void *context)
-{
-    const struct gemm_bench *bench = context;
-    memset(bench->memory + index * HUGE_PAGE, 0, HUGE_PAGE);
-}
-
-static outcome allocate_here(struct gemm_bench *bench)
-{
-    size_t bytes = 3 * bench->matrix_room;
-    bench->memory = aligned_alloc(HUGE_PAGE, bytes);
-    if (!bench->memory)
-        return OUT_OF_MEMORY();
-    madvise(bench->memory, bytes, MADV_HUGEPAGE);
-    /* Pinning would fault the pages in on one thread. */
-    parallel_for(bytes / HUGE_PAGE, touch_page, bench);
-    if (bench->machine.gpu_count == 0)
-        return OUTCOME_OK;
-    outcome result = gpu_pin(&bench->machine, bench->memory, bytes);
-    bench->is_pinned = !result;
-    return result;
-}
-
 static outcome allocate(struct gemm_bench *bench, const struct contest *contest)
 {
     double room = 1;
@@ -102,21 +73,8 @@ static outcome allocate(struct gemm_bench *bench, const struct contest *contest)
     outcome result = job_check_memory(3 * room + verifier_bytes(bench->sides), "this --n");
     if (result)
         return result;
-    progress_show("allocating");
     bench->matrix_room = round_up((size_t)room, HUGE_PAGE);
-    return job_agree(allocate_here(bench));
-}
-
-static outcome multiply_on_rank0(const struct gemm_method *method, struct gemm_run *run,
-                                 double *seconds)
-{
-    /* The other ranks sleep in each agreement: rank 0 has their cores. */
-    outcome result = job_agree(OUTCOME_OK);
-    if (job_rank() == 0)
-        result = method->multiply(run, seconds);
-    result = job_agree(result);
-    MPI_Bcast(seconds, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
-    return result;
+    return region_allocate(&bench->region, &bench->machine, 3 * bench->matrix_room);
 }
 
 static outcome run_trial(void *context, const struct trial *trial, double *seconds)
@@ -129,8 +87,10 @@ static outcome run_trial(void *context, const struct trial *trial, double *secon
                            .product = generate(bench, method->layout, trial->block),
                            .block = trial->block,
                            .counts = trial->counts};
-    outcome result = method->layout == LAYOUT_WHOLE ? multiply_on_rank0(method, &run, seconds)
-                                                    : method->multiply(&run, seconds);
+    bool is_solo = method->layout == LAYOUT_WHOLE;
+    outcome result = !is_solo || solo_begin() ? method->multiply(&run, seconds) : OUTCOME_OK;
+    if (is_solo)
+        result = solo_end(result, seconds);
     if (!result && trial->counts && !bench->app->no_verify &&
         !verifier_accepts(&bench->verifier, &run.product.c, trial->contender->name))
         bench->app->wrong = true;
@@ -209,10 +169,8 @@ outcome gemm_case(struct app *app, int argc, char **argv)
         result = report(&bench);
 
     verifier_free(&bench.verifier);
-    if (bench.is_pinned) {
+    if (gpu_libraries_close)
         gpu_libraries_close(&bench.gpu_libraries);
-        gpu_unpin(bench.memory);
-    }
-    free(bench.memory);
+    region_free(&bench.region);
     return result;
 }

@@ -4,7 +4,7 @@
 
 #include "contest.h"
 #include "gemm/product.h"
-#include "machine.h"
+#include "gpu.h"
 
 /* The libraries' handles, made on first use and kept so that later runs find them warm. */
 struct gpu_libraries {
@@ -33,11 +33,6 @@ OPTIONAL gemm_function gemm_scalapack;
 OPTIONAL gemm_function gemm_starpu;
 OPTIONAL gemm_function gemm_cublasxt;
 OPTIONAL gemm_function gemm_cublas_resident;
-
-/* Local, and only for a rank with a GPU. */
-OPTIONAL outcome gpu_pin(const struct machine *machine, void *ptr, size_t bytes);
-OPTIONAL void gpu_unpin(void *ptr);
-OPTIONAL size_t gpu_free_bytes(const struct machine *machine);
 OPTIONAL void gpu_libraries_close(struct gpu_libraries *libraries);
 
 #endif

@@ -43,43 +43,33 @@ static struct contender starpu(const struct machine *machine, size_t n)
     return contender;
 }
 
-static const char *missing_gpu(const struct gemm_method *method, double free_bytes, double needed)
-{
-    if (!method->multiply)
-        return "Covey was built without CUDA";
-    if (free_bytes == 0)
-        return "rank 0 has no GPU";
-    return needed > free_bytes ? "too little GPU memory" : NULL;
-}
-
 static double square_bytes(size_t side)
 {
     return (double)side * (double)side * sizeof(double);
 }
 
-static struct contender cublasxt(const struct machine *machine, size_t n, double free_bytes)
+static struct contender cublasxt(const struct machine *machine, size_t n)
 {
     static const struct gemm_method method = {gemm_cublasxt, LAYOUT_WHOLE};
     /* It keeps a few blocks of each matrix on the GPU, to overlap copies with work. */
     const double resident_blocks = 8;
     const size_t smallest = 2048;
     struct contender contender = {
-        "cublasxt", &method,
-        missing_gpu(&method, free_bytes, resident_blocks * square_bytes(smallest)),
+        "cublasxt", &method, machine_missing_gpu(machine, resident_blocks * square_bytes(smallest)),
         .on_request = !machine->job_has_gpu};
     size_t count = 0;
     for (size_t block = smallest << (MOST_BLOCKS - 1); block >= smallest; block /= 2)
         if (block == smallest ||
-            (block / 2 < n && resident_blocks * square_bytes(block) <= free_bytes))
+            (block / 2 < n && resident_blocks * square_bytes(block) <= machine->gpu_bytes))
             contender.blocks[count++] = block;
     return contender;
 }
 
-static struct contender cublas_resident(const struct machine *machine, size_t n, double free_bytes)
+static struct contender cublas_resident(const struct machine *machine, size_t n)
 {
     static const struct gemm_method method = {gemm_cublas_resident, LAYOUT_WHOLE};
     return (struct contender){"cublas_resident", &method,
-                              missing_gpu(&method, free_bytes, 3 * square_bytes(n)),
+                              machine_missing_gpu(machine, 3 * square_bytes(n)),
                               .on_request = !machine->job_has_gpu};
 }
 
@@ -87,13 +77,11 @@ void lineup_fill(struct contender lineup[LINEUP_SIZE], const struct machine *mac
 {
     static const struct gemm_method warm = {gemm_covey, LAYOUT_COVEY};
     static const struct gemm_method cold = {gemm_covey_cold, LAYOUT_COVEY};
-    double free_bytes = machine->gpu_count > 0 ? (double)gpu_free_bytes(machine) : 0;
-    MPI_Bcast(&free_bytes, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
     lineup[0] = (struct contender){.name = "covey", .method = &warm};
     lineup[1] = (struct contender){.name = "covey_cold", .method = &cold};
     lineup[2] = openblas(machine);
     lineup[3] = scalapack(machine, n);
     lineup[4] = starpu(machine, n);
-    lineup[5] = cublasxt(machine, n, free_bytes);
-    lineup[6] = cublas_resident(machine, n, free_bytes);
+    lineup[5] = cublasxt(machine, n);
+    lineup[6] = cublas_resident(machine, n);
 }

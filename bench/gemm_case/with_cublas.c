@@ -7,13 +7,6 @@
 
 static const double one = 1;
 
-static outcome cuda_outcome(cudaError_t error, const char *call)
-{
-    if (error == cudaSuccess)
-        return OUTCOME_OK;
-    return FAILURE(OUTCOME_FAILED, "%s: %s", call, cudaGetErrorString(error));
-}
-
 static outcome cublas_outcome(cublasStatus_t status, const char *call)
 {
     if (status == CUBLAS_STATUS_SUCCESS)
@@ -21,34 +14,7 @@ static outcome cublas_outcome(cublasStatus_t status, const char *call)
     return FAILURE(OUTCOME_FAILED, "%s: %s", call, cublasGetStatusString(status));
 }
 
-#define CUDA(function, ...) cuda_outcome(function(__VA_ARGS__), #function)
 #define CUBLAS(function, ...) cublas_outcome(function(__VA_ARGS__), #function)
-
-static outcome synchronize(void)
-{
-    return cuda_outcome(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
-}
-
-outcome gpu_pin(const struct machine *machine, void *ptr, size_t bytes)
-{
-    outcome result = CUDA(cudaSetDevice, machine->gpus[0]);
-    return result ? result : CUDA(cudaHostRegister, ptr, bytes, cudaHostRegisterPortable);
-}
-
-void gpu_unpin(void *ptr)
-{
-    cudaHostUnregister(ptr);
-}
-
-size_t gpu_free_bytes(const struct machine *machine)
-{
-    size_t available = 0;
-    size_t total = 0;
-    if (cudaSetDevice(machine->gpus[0]) != cudaSuccess ||
-        cudaMemGetInfo(&available, &total) != cudaSuccess)
-        return 0;
-    return available;
-}
 
 void gpu_libraries_close(struct gpu_libraries *libraries)
 {
@@ -87,13 +53,13 @@ outcome gemm_cublasxt(struct gemm_run *run, double *seconds)
 
 static outcome time_resident(cublasHandle_t handle, int n, void *const copies[3], double *seconds)
 {
-    outcome result = synchronize();
+    outcome result = gpu_synchronize();
     double start = MPI_Wtime();
     if (!result)
         result = CUBLAS(cublasDgemm, handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, copies[0], n,
                         copies[1], n, &one, copies[2], n);
     if (!result)
-        result = synchronize();
+        result = gpu_synchronize();
     *seconds = MPI_Wtime() - start;
     return result;
 }
