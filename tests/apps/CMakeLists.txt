@@ -11,13 +11,18 @@ target_link_libraries(test_verifier PRIVATE app_gemm PkgConfig::CMOCKA)
 covey_test(apps.verifier.1 RANKS 1 COMMAND test_verifier)
 covey_test(apps.verifier.4 RANKS 4 COMMAND test_verifier)
 
+add_executable(test_factor_check test_factor_check.c)
+target_link_libraries(test_factor_check PRIVATE app_cholesky PkgConfig::CMOCKA)
+covey_test(apps.factor_check RANKS 4 COMMAND test_factor_check)
+
 function(command_line_test name)
   covey_test(apps.${name} ${ARGN} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh
     $<TARGET_FILE_DIR:covey-gemm> ${MPIEXEC_EXECUTABLE} ${COVEY_SHARED_INPUTS})
 endfunction()
 
-foreach(name usage generated files bench small_tasks balancing two_hosts public_matrix)
+foreach(name usage generated files cholesky bench small_tasks balancing two_hosts public_matrix)
   command_line_test(${name})
 endforeach()
 command_line_test(gpu LABELS gpu)
+command_line_test(cholesky_gpu LABELS gpu)
 command_line_test(nccl LABELS gpu)

@@ -89,3 +89,17 @@ refused() {
     [ "$wanted" != 2 ] || [ ! -s "$out" ] || fail "something on standard output"
     [ "$(ls -Ail --full-time)" = "$before" ] || fail "files changed"
 }
+
+# market FILE KIND LINES...
+market() {
+    name=$1
+    kind=$2
+    shift 2
+    printf '%s\n' "%%MatrixMarket matrix $kind" "$@" >"$name"
+}
+
+# expect_values FILE BYTES VALUES: those of a .npy file that an app wrote, column by column.
+expect_values() {
+    found=$(od -An -v -j 128 -t "f$2" "$1" | xargs)
+    [ "$found" = "$3" ] || fail "$1 holds $found"
+}

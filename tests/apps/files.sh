@@ -2,19 +2,6 @@
 # covey-gemm reads and writes files, and leaves no output when anything is wrong with them.
 . "$(dirname "$0")/common.sh"
 
-market() {
-    name=$1
-    kind=$2
-    shift 2
-    printf '%s\n' "%%MatrixMarket matrix $kind" "$@" >"$name"
-}
-
-# expect_values FILE BYTES VALUES: those of a .npy file that covey-gemm wrote, column by column.
-expect_values() {
-    found=$(od -An -v -j 128 -t "f$2" "$1" | xargs)
-    [ "$found" = "$3" ] || fail "$1 holds $found"
-}
-
 market a.mtx "array real general" "3 2" 1 2 3 4 5 6
 market b.mtx "coordinate integer general" "2 3 4" "1 1 1" "2 2 2" "1 3 -1" "2 3 1"
 gzip b.mtx

@@ -40,3 +40,7 @@ sed -i 's/.*"rounds": {[^}]*}//' "$out"
 for name in covey covey_cold cublasxt cublas_resident; do
     expect_that $name "x > 0"
 done
+
+verified 0 covey-bench overhead --pattern chain --device gpu --tasks 1000 --repeat 1
+expect tasks_gpu 1000
+expect_figures covey launch

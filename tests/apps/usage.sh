@@ -2,7 +2,7 @@
 # Help, versions, and mistakes in flags and settings.
 . "$(dirname "$0")/common.sh"
 
-for program in covey-gemm covey-axpy covey-bench; do
+for program in covey-gemm covey-cholesky covey-axpy covey-bench; do
     succeeds 2 "$program" --help
     [ "$(grep -c -- --no-verify "$out")" = 1 ] || fail "not exactly one help text"
     succeeds 0 "$program" --version
