@@ -20,6 +20,9 @@ target_link_libraries(app_blas PUBLIC app_common PkgConfig::OPENBLAS)
 add_library(app_matrix STATIC matrix/files.c matrix/fill.c matrix/matrix.c matrix/sums.c)
 target_link_libraries(app_matrix PUBLIC app_common)
 
+add_library(app_graph STATIC graph/edges.c)
+target_link_libraries(app_graph PUBLIC app_common)
+
 add_library(app_gemm STATIC gemm/kernel.c gemm/multiply.c gemm/order.c gemm/product.c
   gemm/tile.c gemm/verify.c)
 target_link_libraries(app_gemm PUBLIC app_matrix app_blas)
