@@ -20,7 +20,11 @@ target_link_libraries(app_blas PUBLIC app_common PkgConfig::OPENBLAS)
 add_library(app_matrix STATIC matrix/files.c matrix/fill.c matrix/matrix.c matrix/sums.c)
 target_link_libraries(app_matrix PUBLIC app_common)
 
-add_library(app_graph STATIC graph/edges.c)
+add_library(app_graph STATIC graph/audit.c graph/blocks.c graph/columns.c graph/counts.c
+  graph/edges.c graph/fields.c graph/flags.c graph/headers.c graph/ids.c graph/kronecker.c
+  graph/layout.c graph/load.c graph/piece.c graph/preamble.c graph/ranges.c graph/read.c
+  graph/save.c graph/share.c graph/sources.c graph/spread.c graph/tally.c graph/verify_bfs.c
+  graph/verify_sssp.c)
 target_link_libraries(app_graph PUBLIC app_common)
 
 add_library(app_gemm STATIC gemm/kernel.c gemm/multiply.c gemm/order.c gemm/product.c

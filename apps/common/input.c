@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { READ_SIZE = 1 << 16, LONGEST_LINE = 1 << 26 };
+enum { READ_SIZE = 1 << 16 };
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
@@ -108,28 +108,62 @@ outcome input_bytes(struct input *input, size_t wanted, const char **bytes, size
     return OUTCOME_OK;
 }
 
-/* Buffers the next line, and measures it without its line feed. */
-static outcome find_line(struct input *input, size_t *length)
+/* Buffers up to the first line feed at or after `from`, and measures what comes before it. */
+static outcome find_feed(struct input *input, size_t from, size_t *length)
 {
-    for (size_t searched = 0; searched < LONGEST_LINE; searched = unread(input)) {
-        outcome result = fill(input, 2 * searched + 1);
+    for (size_t searched = 0; searched < LONGEST_LINE; searched = unread(input) - from) {
+        size_t wanted = from + smaller(2 * searched + 1, LONGEST_LINE);
+        outcome result = fill(input, wanted);
         if (result)
             return result;
         const char *start = input->buffer + input->start;
-        const char *feed = memchr(start, '\n', unread(input));
+        size_t end = smaller(unread(input), from + LONGEST_LINE);
+        const char *feed = from < end ? memchr(start + from, '\n', end - from) : NULL;
         *length = feed ? (size_t)(feed - start) : unread(input);
-        if (feed || unread(input) == searched)
+        if (feed || unread(input) < wanted)
             return OUTCOME_OK;
     }
-    input->line++;
+    input->line += from == 0;
     return BAD_INPUT(input, "the line is longer than %d MiB", LONGEST_LINE >> 20);
+}
+
+outcome input_peek_lines(struct input *input, size_t wanted, const char **bytes, size_t *count)
+{
+    size_t length = 0;
+    outcome result = find_feed(input, wanted - 1, &length);
+    if (result)
+        return result;
+    *bytes = input->buffer + input->start;
+    *count = smaller(length + 1, unread(input));
+    return OUTCOME_OK;
+}
+
+outcome input_skip_mark(struct input *input)
+{
+    bool has_mark = false;
+    outcome result = input_starts_with(input, byte_order_mark, &has_mark);
+    input_consume(input, has_mark ? strlen(byte_order_mark) : 0);
+    return result;
+}
+
+size_t input_offset(const struct input *input)
+{
+    return (size_t)gztell(input->file) - unread(input);
+}
+
+outcome input_seek(struct input *input, size_t offset)
+{
+    input->start = input->end;
+    if (gzseek(input->file, (z_off_t)offset, SEEK_SET) < 0)
+        return BAD_INPUT(input, "%s", strerror(errno));
+    return OUTCOME_OK;
 }
 
 outcome input_line(struct input *input, char **line)
 {
     *line = NULL;
     size_t length = 0;
-    outcome result = find_line(input, &length);
+    outcome result = find_feed(input, 0, &length);
     if (result || unread(input) == 0)
         return result;
     char *text = input->buffer + input->start;

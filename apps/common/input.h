@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <zlib.h>
 
+enum { LONGEST_LINE = 1 << 26 };
+
 struct input {
     const char *name;
     size_t line;       /* The number of the line last read, from 1. */
@@ -36,6 +38,23 @@ outcome input_bytes(struct input *input, size_t wanted, const char **bytes, size
 /* The next line, without its end or a byte-order mark, or NULL at the end of the file. The caller
  * may change it, and it is valid until the next call. */
 outcome input_line(struct input *input, char **line);
+
+/* Consumes a byte-order mark, if the unread bytes begin with one. */
+outcome input_skip_mark(struct input *input);
+
+/* Shows whole lines as they are, without consuming them: `wanted` bytes, which is at least 1, and
+ * the rest of their last line, or as many as are left. Valid until the next call. */
+outcome input_peek_lines(struct input *input, size_t wanted, const char **bytes, size_t *count);
+
+/* Consumes bytes that input_peek_lines showed. They stay valid. */
+static inline void input_consume(struct input *input, size_t count)
+{
+    input->start += count;
+}
+
+/* The place of the next unread byte. Only a file with a `known_size` can change it. */
+size_t input_offset(const struct input *input);
+outcome input_seek(struct input *input, size_t offset);
 
 /* Records a message that begins with the file and, once lines have been read, the line. */
 __attribute__((format(printf, 2, 3))) void input_blame(const struct input *input,

@@ -46,6 +46,10 @@ static inline double edge_list_weight(const struct edge_list *list, size_t index
 /* The vertex with this id, or NO_VERTEX. */
 uint32_t edge_list_vertex(const struct edge_list *list, uint64_t id);
 
+/* Adds a part to the description. */
+__attribute__((format(printf, 2, 3))) void edge_list_describe(struct edge_list *list,
+                                                              const char *format, ...);
+
 /* Accepts a zeroed struct. */
 void edge_list_free(struct edge_list *list);
 
