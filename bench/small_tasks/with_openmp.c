@@ -3,6 +3,16 @@
 
 #include <omp.h>
 
+/* libgomp puts no bound on tasks that wait for others, and slows as they pile up: without a wait
+ * now and then, one thread needs minutes for the stencil. */
+static void bound_backlog(size_t submitted)
+{
+    enum { BACKLOG = 64 }; /* Its fastest, of 16 to 2048. */
+    if (submitted % BACKLOG == 0) {
+#pragma omp taskwait
+    }
+}
+
 static void submit_independent(const struct graph *graph)
 {
     struct cell *cells = graph->cells;
@@ -18,6 +28,7 @@ static void submit_chain(const struct graph *graph)
     for (size_t task = 0; task < graph->tasks; task++) {
 #pragma omp task depend(inout : count[0])
         ++*count;
+        bound_backlog(task + 1);
     }
 }
 
@@ -32,6 +43,7 @@ static void submit_stencil(const struct graph *graph)
             uint64_t *result = &graph->cells[at.result].value;
 #pragma omp task depend(in : left[0], centre[0], right[0]) depend(out : result[0])
             *result = stencil_task(graph, *left, *centre, *right);
+            bound_backlog(step * graph->width + column + 1);
         }
     }
 }
