@@ -31,7 +31,7 @@ static void arrive(struct job *job)
 {
     covey_hold *hold = job_payload(job);
     struct node *node = job->node;
-    hold->data = data_view(job->uses[0].data, job->memory);
+    data_describe(job->uses[0].data, job->memory, &hold->data);
     hold->status = job->failed             ? COVEY_ERROR_MEMORY
                    : job_failed_input(job) ? COVEY_ERROR_TASK
                                            : COVEY_OK;

@@ -39,11 +39,17 @@ static inline struct chain *fifo_pop(struct fifo *fifo)
     return item;
 }
 
+/* There is at least one item, and the first counts as the newest. */
+static inline void inbox_post_all(struct inbox *inbox, struct fifo items)
+{
+    items.last->next = atomic_load_explicit(&inbox->newest, memory_order_relaxed);
+    while (!atomic_compare_exchange_weak(&inbox->newest, &items.last->next, items.first)) {
+    }
+}
+
 static inline void inbox_post(struct inbox *inbox, struct chain *item)
 {
-    item->next = atomic_load_explicit(&inbox->newest, memory_order_relaxed);
-    while (!atomic_compare_exchange_weak(&inbox->newest, &item->next, item)) {
-    }
+    inbox_post_all(inbox, (struct fifo){item, item});
 }
 
 static inline bool inbox_is_empty(const struct inbox *inbox)

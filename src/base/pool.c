@@ -43,7 +43,8 @@ void *pool_take(struct pool *pool, size_t size)
     if (!object)
         return carve(pool, size);
     pool->spare[class] = object->next;
-    __builtin_prefetch(object->next, 1);
+    for (size_t offset = 0; object->next && offset < size; offset += CACHE_LINE)
+        __builtin_prefetch((char *)object->next + offset, 1);
     return object;
 }
 
@@ -53,6 +54,25 @@ void pool_give(struct pool *pool, void *object, size_t size)
         free(object);
     else
         inbox_post(&pool->returned[pool_footprint(size) / CACHE_LINE], object);
+}
+
+void pool_give_batch(struct pool *pool, struct pool_batch *batch)
+{
+    if (batch->objects.first)
+        inbox_post_all(&pool->returned[batch->footprint / CACHE_LINE], batch->objects);
+    batch->objects.first = NULL;
+}
+
+void pool_give_later(struct pool *pool, struct pool_batch *batch, void *object, size_t size)
+{
+    if (size > POOL_LARGEST) {
+        free(object);
+        return;
+    }
+    if (pool_footprint(size) != batch->footprint)
+        pool_give_batch(pool, batch);
+    batch->footprint = pool_footprint(size);
+    fifo_push(&batch->objects, object);
 }
 
 void pool_free(struct pool *pool)

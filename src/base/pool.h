@@ -16,6 +16,12 @@ struct pool {
     _Alignas(CACHE_LINE) struct inbox returned[POOL_CLASSES];
 };
 
+/* Objects of one size that a thread has yet to give back. Zero is empty. */
+struct pool_batch {
+    struct fifo objects;
+    size_t footprint;
+};
+
 /* What an object of this size takes from a reservation. */
 static inline size_t pool_footprint(size_t size)
 {
@@ -30,6 +36,10 @@ void *pool_take(struct pool *pool, size_t size);
 
 /* `size` is the one that it was taken with. */
 void pool_give(struct pool *pool, void *object, size_t size);
+
+/* The same, for one atomic operation on each run of objects of the same size. */
+void pool_give_later(struct pool *pool, struct pool_batch *batch, void *object, size_t size);
+void pool_give_batch(struct pool *pool, struct pool_batch *batch);
 
 /* Frees every object of at most POOL_LARGEST, given back or not. */
 void pool_free(struct pool *pool);

@@ -2,14 +2,21 @@
 #include "node/cpu.h"
 #include "base/clock.h"
 #include "node/access.h"
+#include "node/backoff.h"
 #include "node/model_choice.h"
 #include "node/task.h"
+
+/* Short tasks are retired so many at a time, or fewer if that is much of the window. */
+enum { MOST_RETIREES = 32, WINDOW_PER_RETIREE = 8 };
 
 struct cpu {
     struct worker worker;
     struct resources resources;
     struct track track;
     long tick; /* When it last began a movable task. */
+    struct backoff backoff;
+    struct retirees retirees;
+    size_t most_retirees;
 };
 
 covey_status cpu_create(struct node *node, int index, struct worker **result)
@@ -19,6 +26,9 @@ covey_status cpu_create(struct node *node, int index, struct worker **result)
         return FAIL(COVEY_ERROR_MEMORY, "no memory for CPU worker %d", index);
     worker->view.kind = COVEY_KIND_CPU;
     worker->view.name = "CPU";
+    size_t share = (size_t)node->config.settings->node.window /
+                   (size_t)node->config.placement->cpu_workers / WINDOW_PER_RETIREE;
+    ((struct cpu *)worker)->most_retirees = share < MOST_RETIREES ? share : MOST_RETIREES;
     *result = worker;
     return COVEY_OK;
 }
@@ -61,12 +71,13 @@ static int call_timed(struct cpu *cpu, struct job *job, int implementation, cons
     return result;
 }
 
-static void call_kernel(struct cpu *cpu, struct job *job)
+/* Returns what its model expected of a short task, or INFINITY. */
+static double call_kernel(struct cpu *cpu, struct job *job)
 {
     struct worker *worker = &cpu->worker;
     struct invocation invocation = {.resources = &cpu->resources};
     if (!task_prepare_call(job, worker, &invocation))
-        return;
+        return INFINITY;
     struct choice choice = model_choose(job->model, COVEY_KIND_CPU, job->view.implementation,
                                         job->work, counter_read(&worker->tasks));
     bool is_timed =
@@ -74,6 +85,7 @@ static void call_kernel(struct cpu *cpu, struct job *job)
     int result = is_timed ? call_timed(cpu, job, choice.implementation, &invocation.call)
                           : job->kernel->cpu[choice.implementation](&invocation.call);
     task_note_result(job, worker, result);
+    return choice.seconds;
 }
 
 /* The step of a popped task that was parked on its data. */
@@ -90,12 +102,19 @@ static void run(struct worker *worker, struct job *job)
     job->step = resume;
     if (!access_host(job))
         return;
-    if (task_may_run(job))
-        call_kernel((struct cpu *)worker, job);
+    struct cpu *cpu = (struct cpu *)worker;
+    double seconds = task_may_run(job) ? call_kernel(cpu, job) : INFINITY;
     worker->will_pop = true;
     job_release(job);
     worker->will_pop = false;
-    scheduler_retire(job);
+    scheduler_note_end(job);
+    job_retire_later(job, &cpu->retirees);
+    if (isinf(seconds) || cpu->retirees.count >= cpu->most_retirees)
+        job_retire_all(worker->node, &cpu->retirees);
+    if (worker->index > 0 && backoff_count(&cpu->backoff, seconds)) {
+        job_retire_all(worker->node, &cpu->retirees);
+        backoff_pause(&cpu->backoff, worker->node);
+    }
 }
 
 static struct job *next_task(struct worker *worker)
@@ -139,6 +158,8 @@ static void idle(struct worker *worker, const struct shift *shift)
 
 void cpu_work(struct worker *worker, const struct shift *shift)
 {
+    struct cpu *cpu = (struct cpu *)worker;
+    struct node *node = worker->node;
     this_worker = worker;
     while (!shift->is_over(shift->context)) {
         struct job *job = next_task(worker);
@@ -146,13 +167,16 @@ void cpu_work(struct worker *worker, const struct shift *shift)
             worker_rise(worker);
             stop_polling(worker);
             run(worker, job);
-            move_messages(worker->node, shift);
+            move_messages(node, shift);
+        } else if (cpu->retirees.count) {
+            job_retire_all(node, &cpu->retirees);
         } else if (shift->ends_when_idle) {
             break;
         } else {
             idle(worker, shift);
         }
     }
+    job_retire_all(node, &cpu->retirees);
     worker_rise(worker);
     stop_polling(worker);
     this_worker = NULL;

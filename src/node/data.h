@@ -153,21 +153,17 @@ static inline bool data_is_packed(const struct data *data, covey_memory memory)
 }
 
 /* NO_MEMORY gives the shape alone. */
-static inline covey_data data_view(struct data *data, covey_memory memory)
+static inline void data_describe(struct data *data, covey_memory memory, covey_data *view)
 {
-    covey_data view = {.rows = data->shape.rows,
-                       .columns = data->shape.columns,
-                       .stride = data->shape.rows,
-                       .element_size = data->shape.element_size};
-    if (memory == NO_MEMORY)
-        return view;
-    view.ptr = data_replica(data, memory)->ptr;
-    view.stride = data_replica(data, memory)->stride;
-    if (data->shape.form == FORM_COUNTED && view.ptr) {
-        view.used = view.ptr;
-        view.ptr = (char *)view.ptr + COUNT_BYTES;
-    }
-    return view;
+    const struct replica *replica = memory == NO_MEMORY ? NULL : data_replica(data, memory);
+    char *ptr = replica ? replica->ptr : NULL;
+    bool is_counted = data->shape.form == FORM_COUNTED && ptr;
+    *view = (covey_data){.ptr = is_counted ? ptr + COUNT_BYTES : ptr,
+                         .rows = data->shape.rows,
+                         .columns = data->shape.columns,
+                         .stride = replica ? replica->stride : data->shape.rows,
+                         .element_size = data->shape.element_size,
+                         .used = is_counted ? (void *)ptr : NULL};
 }
 
 /* A default wait hands the user's buffers back, and what is in them then counts as good. */

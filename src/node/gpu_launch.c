@@ -139,7 +139,8 @@ enum attempt gpu_launch(struct gpu *gpu, struct job *job)
     if (!start(gpu, job)) {
         gpu->taken--;
         job_release(job);
-        scheduler_retire(job);
+        scheduler_note_end(job);
+        job_retire(job);
     }
     return ATTEMPT_DONE;
 }
@@ -180,7 +181,8 @@ void gpu_complete_kernel(struct gpu *gpu, struct operation *operation, bool fail
         job_release(job);
     gpu->launched--;
     gpu->taken--;
-    scheduler_retire(job);
+    scheduler_note_end(job);
+    job_retire(job);
 }
 
 static enum attempt hold(struct gpu *gpu, struct job *job)

@@ -4,6 +4,8 @@
 #include "node/commute.h"
 #include "node/passport.h"
 
+#include <string.h>
+
 _Static_assert(sizeof(struct use) % _Alignof(max_align_t) == 0, "payloads must stay aligned");
 
 struct job *job_create(struct node *node, enum job_kind kind, job_step *step, size_t use_count,
@@ -12,12 +14,16 @@ struct job *job_create(struct node *node, enum job_kind kind, job_step *step, si
     struct job *job = pool_take(&node->pool, job_size(use_count, payload_size));
     if (!job)
         return NULL;
-    *job = (struct job){.step = step,
-                        .missing = 1,
-                        .node = node,
-                        .use_count = use_count,
-                        .payload_size = payload_size,
-                        .kind = (uint8_t)kind};
+    /* In two parts, since compilers clear more than 80 bytes by an instruction that starts slowly.
+     */
+    memset(job, 0, sizeof *job / 2);
+    memset((char *)job + sizeof *job / 2, 0, sizeof *job / 2);
+    job->step = step;
+    atomic_init(&job->missing, 1);
+    job->node = node;
+    job->use_count = use_count;
+    job->payload_size = payload_size;
+    job->kind = (uint8_t)kind;
     return job;
 }
 
@@ -81,8 +87,7 @@ void job_submit(struct job *job)
 {
     struct node *node = job->node;
     job->view.order = counter_add(&node->submitted, 1);
-    if (atomic_fetch_add(&node->pending, 1) == 0)
-        seat_notice_work(node);
+    seat_notice_work(node);
     size_t missing = atomic_load_explicit(&job->missing, memory_order_relaxed);
     atomic_store_explicit(&job->missing, missing + job->use_count, memory_order_relaxed);
     size_t met = 1;
@@ -184,6 +189,9 @@ static void outdate_passport(struct data *data)
 
 void job_release(struct job *job)
 {
+    /* Locks are taken one after another, and so would their cache misses be. */
+    for (size_t i = 1; i < job->use_count; i++)
+        __builtin_prefetch(job->uses[i].data, 1);
     for (size_t i = 0; i < job->use_count; i++) {
         const struct use *use = &job->uses[i];
         if (use->mode == COVEY_MODE_WRITE || (use->mode == COVEY_MODE_UPDATE && job->failed))
@@ -203,9 +211,24 @@ void job_retire(struct job *job)
     struct node *node = job->node;
     job_notify_watcher(job);
     pool_give(&node->pool, job, job_size(job->use_count, job->payload_size));
-    size_t pending = atomic_fetch_sub(&node->pending, 1) - 1;
-    if (pending == 0 || pending == seat_window_mark(node))
-        seat_wake_callers(node);
+    seat_note_retired(node, 1);
+}
+
+void job_retire_later(struct job *job, struct retirees *retirees)
+{
+    job_notify_watcher(job);
+    retirees->count++;
+    pool_give_later(&job->node->pool, &retirees->memory, job,
+                    job_size(job->use_count, job->payload_size));
+}
+
+void job_retire_all(struct node *node, struct retirees *retirees)
+{
+    if (retirees->count == 0)
+        return;
+    pool_give_batch(&node->pool, &retirees->memory);
+    seat_note_retired(node, retirees->count);
+    retirees->count = 0;
 }
 
 void job_finish(struct job *job)

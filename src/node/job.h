@@ -154,4 +154,13 @@ void job_retire(struct job *job);
 /* Both of the above. */
 void job_finish(struct job *job);
 
+/* Jobs that one thread retires together. They count as pending until then. Zero is none. */
+struct retirees {
+    struct pool_batch memory;
+    size_t count;
+};
+
+void job_retire_later(struct job *job, struct retirees *retirees);
+void job_retire_all(struct node *node, struct retirees *retirees);
+
 #endif

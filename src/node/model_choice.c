@@ -89,7 +89,7 @@ struct choice model_choose_among_several(struct model *model, covey_kind kind, i
     if (tried == NONE)
         tried = claim_trial(&field);
     return tried == NONE ? model_settle_on(model, kind, best, work, serial)
-                         : (struct choice){tried, true};
+                         : (struct choice){tried, true, INFINITY};
 }
 
 bool model_excuses_launch(struct model *model, int implementation, double host_seconds)

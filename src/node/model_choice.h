@@ -5,11 +5,14 @@
 #include "base/hash.h"
 #include "node/model.h"
 
+#include <math.h>
+
 enum { SHORT_TASK_SAMPLING = 64 };
 
 struct choice {
     int implementation;
     bool is_sample;
+    float seconds; /* The longest that it is expected to take, if that is short; else INFINITY. */
 };
 
 /* Short tasks are timed only now and then, and after one that proved long. */
@@ -20,10 +23,12 @@ static inline struct choice model_settle_on(const struct model *model, covey_kin
     const double always_timed = kind == COVEY_KIND_GPU ? 2e-4 : 1e-5;
     const struct timing *timing =
         &model->histories[model_slot(model->set, kind, implementation)].per_work;
+    double seconds = timing_ceiling(timing) * work;
+    if (!timing_is_mature(timing) || seconds >= always_timed)
+        return (struct choice){implementation, true, INFINITY};
     /* Hashed, or kernels that take turns would never all be sampled. */
-    return (struct choice){implementation, !timing_is_mature(timing) ||
-                                               timing_ceiling(timing) * work >= always_timed ||
-                                               hash_add(0, serial) % SHORT_TASK_SAMPLING == 0};
+    return (struct choice){implementation, hash_add(0, serial) % SHORT_TASK_SAMPLING == 0,
+                           (float)seconds};
 }
 
 struct choice model_choose_among_several(struct model *model, covey_kind kind, int wish,

@@ -67,11 +67,13 @@ struct node {
 
     struct load load;
 
-    _Alignas(CACHE_LINE) atomic_size_t pending; /* Jobs submitted and not finished. */
+    _Alignas(CACHE_LINE) _Atomic uint64_t retired; /* Of the jobs that were `submitted`. */
 
     /* Under the submission lock. */
     _Alignas(CACHE_LINE) struct spinlock submission;
     struct counter submitted;
+    _Atomic uint64_t
+        retired_before;   /* An old value of `retired`, which spares submitters its line. */
     struct list away;     /* Data in the user's memory whose value may be elsewhere. */
     struct list returned; /* Such data that has been called home, but may have copies. */
     struct map kernels;   /* By the hash of their name. */
@@ -105,9 +107,20 @@ static inline bool node_is_balanced(const struct node *node)
     return node->config.network.divert != NULL;
 }
 
-static inline bool node_is_window_full(const struct node *node)
+/* A job is counted as submitted before it, or the task that submitted it, is retired. */
+static inline uint64_t node_pending(const struct node *node)
 {
-    return atomic_load_explicit(&node->pending, memory_order_relaxed) >= node->seat.window;
+    uint64_t retired = atomic_load(&node->retired);
+    return counter_read(&node->submitted) - retired;
+}
+
+static inline bool node_is_window_full(struct node *node)
+{
+    uint64_t retired = atomic_load_explicit(&node->retired_before, memory_order_relaxed);
+    if (counter_read(&node->submitted) - retired < node->seat.window)
+        return false;
+    atomic_store_explicit(&node->retired_before, atomic_load(&node->retired), memory_order_relaxed);
+    return node_pending(node) >= node->seat.window;
 }
 
 /* Checks a memory that the user named. */

@@ -100,14 +100,13 @@ struct job *scheduler_pop(struct worker *worker)
     return job;
 }
 
-void scheduler_retire(struct job *job)
+void scheduler_note_end(struct job *job)
 {
     const covey_scheduler *scheduler = &job->node->scheduler;
     if (scheduler->policy->done)
         scheduler->policy->done(scheduler->state, &job->view, job->worker);
     if (job->charge.seconds != 0)
         load_remove(job);
-    job_retire(job);
 }
 
 int covey_scheduler_worker_count(const covey_scheduler *scheduler)

@@ -31,7 +31,7 @@ void scheduler_recount(struct node *node);
 /* NULL if the policy has nothing for this worker. */
 struct job *scheduler_pop(struct worker *worker);
 
-/* A popped task has ended: tells the policy, and frees the task, which has been released. */
-void scheduler_retire(struct job *job);
+/* A popped task has ended and been released, and is about to be retired. */
+void scheduler_note_end(struct job *job);
 
 #endif

@@ -73,7 +73,7 @@ void seat_wait(struct node *node, bool is_opener, bool (*is_over)(void *context)
         cpu_work(node->workers[0], &shift);
         leave_seat(&node->seat);
         /* It may have made a task ready that it meant to run itself. */
-        if (atomic_load(&node->pending) > 0)
+        if (node_pending(node) > 0)
             worker_wake_near(node->workers[0]);
     }
     atomic_fetch_sub(&node->seat.callers, 1);
@@ -90,7 +90,7 @@ void seat_wake_callers(struct node *node)
 
 static bool is_drained(void *node)
 {
-    return atomic_load(&((struct node *)node)->pending) == 0;
+    return node_pending(node) == 0;
 }
 
 void seat_drain(struct node *node)
@@ -98,22 +98,34 @@ void seat_drain(struct node *node)
     seat_wait(node, true, is_drained, node);
 }
 
-size_t seat_window_mark(const struct node *node)
+static bool is_half_empty(const struct node *node)
 {
-    return node->seat.window / 2;
+    return node_pending(node) <= node->seat.window / 2;
+}
+
+void seat_note_retired(struct node *node, size_t count)
+{
+    const struct seat *seat = &node->seat;
+    atomic_fetch_add(&node->retired, count);
+    if (atomic_load(&seat->callers) > 0 &&
+        (is_drained(node) || (atomic_load(&seat->submitters) > 0 && is_half_empty(node))))
+        seat_wake_callers(node);
 }
 
 /* The pending jobs may all be waiting for a handle that the program holds. */
 static bool has_room(void *context)
 {
     struct node *node = context;
-    return atomic_load(&node->pending) <= seat_window_mark(node) || atomic_load(&node->holds) > 0;
+    return is_half_empty(node) || atomic_load(&node->holds) > 0;
 }
 
 void seat_make_room(struct node *node, bool is_opener)
 {
-    if (!this_worker)
-        seat_wait(node, is_opener, has_room, node);
+    if (this_worker)
+        return;
+    atomic_fetch_add(&node->seat.submitters, 1);
+    seat_wait(node, is_opener, has_room, node);
+    atomic_fetch_sub(&node->seat.submitters, 1);
 }
 
 static bool caller_is_back(void *node)
@@ -169,7 +181,7 @@ static void tick(struct node *node, struct ticker *ticker)
 {
     struct seat *seat = &node->seat;
     const struct network *network = &node->config.network;
-    bool is_pending = atomic_load(&node->pending) > 0;
+    bool is_pending = node_pending(node) > 0;
     double start = clock_now();
     enum traffic traffic = network->any_thread ? network->progress(network->context) : TRAFFIC_NONE;
     bool was_useful = clock_now() - start >= USEFUL_POLL;
@@ -205,7 +217,10 @@ static bool hears_traffic(const struct node *node)
 static void park(struct node *node, const struct ticker *ticker, unsigned rings)
 {
     struct seat *seat = &node->seat;
+    /* With the lock, a submitter sees the flag or has been counted. */
+    spin_lock(&node->submission);
     atomic_store(&seat->ticker_is_parked, true);
+    spin_unlock(&node->submission);
     while (is_drained(node) && counter_read(&node->submitted) == ticker->submitted &&
            bell_rings(&seat->ticker_bell) == rings && !hears_traffic(node))
         bell_wait(&seat->ticker_bell, rings, listens(node) ? LONGEST_TICK : FOREVER);

@@ -10,6 +10,7 @@ struct seat {
     atomic_bool is_taken;
     atomic_bool has_work;          /* A task was pushed that no sleeping worker was woken for. */
     atomic_int callers;            /* The program's threads that are waiting. */
+    atomic_int submitters;         /* Those of them that wait for room in the window. */
     atomic_int standing;           /* Those of them that do not have the seat. */
     atomic_bool has_other_threads; /* Than the opening one have submitted or waited. */
     struct bell lobby;
@@ -46,13 +47,14 @@ static inline void seat_note_other_thread(struct seat *seat)
 
 void seat_wake_callers(struct node *node);
 
-/* The first job has become pending, or the node has begun to listen. */
+/* A job has been submitted under the lock that is still held, or the node has begun to listen. */
 void seat_notice_work(struct node *node);
 
 /* A CPU task is ready, and every other worker is busy. */
 void seat_offer_work(struct node *node);
 
-/* How few jobs are pending when a submitter that met a full window goes on. */
-size_t seat_window_mark(const struct node *node);
+/* So many more jobs are over. A submitter that met a full window goes on once half of it is free.
+ */
+void seat_note_retired(struct node *node, size_t count);
 
 #endif

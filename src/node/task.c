@@ -74,17 +74,17 @@ static size_t visible_uses(const struct job *job)
     return count;
 }
 
-static covey_call describe_call(struct job *job, covey_memory memory, covey_data *data)
+static void describe_call(covey_call *call, struct job *job, covey_memory memory, covey_data *data)
 {
     size_t count = visible_uses(job);
     for (size_t i = 0; i < count; i++)
-        data[i] = data_view(job->uses[i].data, memory);
-    return (covey_call){.data = data,
-                        .data_count = count,
-                        .args = job->payload_size ? job_payload(job) : NULL,
-                        .args_size = job->payload_size,
-                        .context = job->kernel->spec.context,
-                        .worker = COVEY_NO_WORKER};
+        data_describe(job->uses[i].data, memory, &data[i]);
+    *call = (covey_call){.data = data,
+                         .data_count = count,
+                         .args = job->payload_size ? job_payload(job) : NULL,
+                         .args_size = job->payload_size,
+                         .context = job->kernel->spec.context,
+                         .worker = COVEY_NO_WORKER};
 }
 
 static void attach_model(struct job *job)
@@ -98,8 +98,8 @@ static void attach_model(struct job *job)
     }
     double work = (double)bytes;
     if (describes_tasks(kernel)) {
-        struct invocation invocation = {describe_call(job, NO_MEMORY, job->node->scratch.data),
-                                        NULL};
+        struct invocation invocation = {0};
+        describe_call(&invocation.call, job, NO_MEMORY, job->node->scratch.data);
         if (kernel->spec.work)
             work = kernel->spec.work(&invocation.call);
         if (kernel->spec.category)
@@ -196,7 +196,7 @@ bool task_prepare_call(struct job *job, struct worker *worker, struct invocation
         task_fail(job, FAIL(COVEY_ERROR_MEMORY, "no memory for its %zu uses", job->use_count));
         return false;
     }
-    invocation->call = describe_call(job, worker->view.memory, worker->scratch.data);
+    describe_call(&invocation->call, job, worker->view.memory, worker->scratch.data);
     invocation->call.worker = worker->index;
     return true;
 }

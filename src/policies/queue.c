@@ -2,18 +2,29 @@
 #include "policies/queue.h"
 
 #include <math.h>
+#include <sched.h>
 
 /* In the list, the second link leads back instead, except from the first job. */
 enum { SIBLING, CHILD, PREVIOUS = CHILD };
 
 void queue_init(struct queue *queue)
 {
-    *queue = (struct queue){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+    *queue = (struct queue){0};
+    pthread_spin_init(&queue->lock, PTHREAD_PROCESS_PRIVATE);
 }
 
 void queue_destroy(struct queue *queue)
 {
-    pthread_mutex_destroy(&queue->lock);
+    pthread_spin_destroy(&queue->lock);
+}
+
+/* The holder may have been preempted on this very core. */
+static void lock(struct queue *queue)
+{
+    enum { TRIES_BEFORE_YIELD = 32 };
+    for (unsigned tries = 1; pthread_spin_trylock(&queue->lock); tries++)
+        if (tries % TRIES_BEFORE_YIELD == 0)
+            sched_yield();
 }
 
 struct urgency {
@@ -118,17 +129,17 @@ static void remove_next(struct queue *queue, const covey_job *job)
 
 void queue_push(struct queue *queue, covey_job *job)
 {
-    pthread_mutex_lock(&queue->lock);
+    lock(queue);
     insert(queue, job);
     publish(queue, queue_size(queue) + 1);
-    pthread_mutex_unlock(&queue->lock);
+    pthread_spin_unlock(&queue->lock);
 }
 
 covey_job *queue_pop(struct queue *queue, int worker)
 {
     if (queue_size(queue) == 0)
         return NULL;
-    pthread_mutex_lock(&queue->lock);
+    lock(queue);
     covey_job *job = next_of(queue);
     if (job && (worker == COVEY_NO_WORKER || covey_job_can_run(job, worker))) {
         remove_next(queue, job);
@@ -136,7 +147,7 @@ covey_job *queue_pop(struct queue *queue, int worker)
     } else {
         job = NULL;
     }
-    pthread_mutex_unlock(&queue->lock);
+    pthread_spin_unlock(&queue->lock);
     return job;
 }
 
@@ -172,13 +183,13 @@ covey_job *queue_pop_resident(struct queue *queue, int worker, size_t search)
 {
     if (queue_size(queue) == 0)
         return NULL;
-    pthread_mutex_lock(&queue->lock);
+    lock(queue);
     covey_job *job = NULL;
     if (next_of(queue)) {
         job = take_resident(queue, worker, queue->passed_over < search ? search : 1);
         publish(queue, queue_size(queue) - 1);
     }
-    pthread_mutex_unlock(&queue->lock);
+    pthread_spin_unlock(&queue->lock);
     return job;
 }
 
@@ -203,11 +214,11 @@ static covey_job *take_late(struct queue *queue)
 
 covey_job *queue_pop_late(struct queue *queue)
 {
-    pthread_mutex_lock(&queue->lock);
+    lock(queue);
     covey_job *job = take_late(queue);
     if (job)
         publish(queue, queue_size(queue) - 1);
-    pthread_mutex_unlock(&queue->lock);
+    pthread_spin_unlock(&queue->lock);
     return job;
 }
 

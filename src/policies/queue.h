@@ -9,7 +9,7 @@
 enum { QUEUE_ALIGNMENT = 64 }; /* A cache line. */
 
 struct queue {
-    _Alignas(QUEUE_ALIGNMENT) pthread_mutex_t lock;
+    _Alignas(QUEUE_ALIGNMENT) pthread_spinlock_t lock;
     /* Most jobs arrive in order, and go to a plain list. The others go to a heap. */
     covey_job *first;
     covey_job *last;

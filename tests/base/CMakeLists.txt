@@ -1,6 +1,6 @@
 # The containers, allocators, estimators and decisions, each on its own.
 
-foreach(part arena balancers chain label link map pool turns)
+foreach(part arena backoff balancers chain label link map pool turns)
   covey_test_program(test-base-${part} test_${part}.c)
   covey_test(base.${part} COMMAND test-base-${part})
 endforeach()

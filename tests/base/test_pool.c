@@ -50,6 +50,32 @@ TEST(objects_given_back_are_used_again)
     pool_free(&pool);
 }
 
+TEST(a_batch_gives_back_each_object_once_and_to_its_own_size)
+{
+    struct pool pool = {0};
+    struct pool_batch batch = {0};
+    struct object objects[SLOTS];
+    uint64_t seed = 3;
+    for (size_t slot = 0; slot < SLOTS; slot++) {
+        size_t size = CACHE_LINE * (1 + random_below(&seed, 3));
+        objects[slot] = (struct object){pool_take(&pool, size), size};
+    }
+    for (size_t slot = 0; slot < SLOTS; slot++)
+        pool_give_later(&pool, &batch, objects[slot].bytes, objects[slot].size);
+    pool_give_later(&pool, &batch, pool_take(&pool, POOL_LARGEST + 1), POOL_LARGEST + 1);
+    pool_give_batch(&pool, &batch);
+    for (size_t taken = 0; taken < SLOTS; taken++) {
+        const void *bytes = pool_take(&pool, objects[taken].size);
+        size_t slot = 0;
+        while (slot < SLOTS - 1 && objects[slot].bytes != bytes)
+            slot++;
+        assert_ptr_equal(objects[slot].bytes, bytes);
+        assert_int_equal(objects[slot].size, objects[taken].size);
+        objects[slot].bytes = NULL;
+    }
+    pool_free(&pool);
+}
+
 TEST(takes_within_a_reservation_allocate_nothing)
 {
     struct pool pool = {0};
@@ -71,6 +97,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(objects_are_aligned_and_never_overlap),
         cmocka_unit_test(objects_given_back_are_used_again),
+        cmocka_unit_test(a_batch_gives_back_each_object_once_and_to_its_own_size),
         cmocka_unit_test(takes_within_a_reservation_allocate_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
