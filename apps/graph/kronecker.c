@@ -1,6 +1,7 @@
 /* Generates each edge from its index alone. Edges are independent draws, so their order is already
  * as random as the specification's shuffle would make it. */
 #include "graph/kronecker.h"
+#include "common/arithmetic.h"
 #include "common/job.h"
 #include "common/progress.h"
 #include "common/random.h"
@@ -27,11 +28,34 @@ struct generator {
     const struct edge_list *list;
 };
 
-static struct edge descend(struct edge edge, uint32_t draw)
+/* Edges made together, a level at a time, so that the compiler can use vector instructions. */
+enum { BATCH = 256 };
+
+struct batch {
+    uint32_t from[BATCH];
+    uint32_t to[BATCH];
+    uint32_t draws[2][BATCH]; /* For an even level and the next. */
+};
+
+static void draw(struct batch *batch, uint64_t first_index, unsigned level)
 {
-    uint32_t is_low = draw >= end_of_b;
-    uint32_t is_right = (uint32_t)(draw >= end_of_a) ^ is_low ^ (uint32_t)(draw >= end_of_c);
-    return (struct edge){edge.from * 2 + is_low, edge.to * 2 + is_right};
+    for (size_t i = 0; i < BATCH; i++) {
+        uint64_t bits =
+            random_bits(quadrant_seed, (first_index + i) * (LARGEST_SCALE / 2) + level / 2);
+        batch->draws[0][i] = (uint32_t)bits;
+        batch->draws[1][i] = (uint32_t)(bits >> 32);
+    }
+}
+
+static void descend(struct batch *batch, unsigned level)
+{
+    for (size_t i = 0; i < BATCH; i++) {
+        uint32_t bits = batch->draws[level % 2][i];
+        uint32_t is_low = bits >= end_of_b;
+        uint32_t is_right = (uint32_t)(bits >= end_of_a) ^ is_low ^ (uint32_t)(bits >= end_of_c);
+        batch->from[i] = batch->from[i] * 2 + is_low;
+        batch->to[i] = batch->to[i] * 2 + is_right;
+    }
 }
 
 /* A permutation of the numbers of `scale` bits, since each step can be undone. */
@@ -46,16 +70,16 @@ static uint32_t relabel(uint32_t vertex, unsigned scale)
     return vertex;
 }
 
-static struct edge edge_at(uint64_t index, unsigned scale)
+static void generate_batch(uint64_t first_index, unsigned scale, struct edge *edges, size_t count)
 {
-    struct edge edge = {0};
-    for (unsigned level = 0; level < scale; level += 2) {
-        uint64_t bits = random_bits(quadrant_seed, (index * LARGEST_SCALE + level) / 2);
-        edge = descend(descend(edge, (uint32_t)bits), (uint32_t)(bits >> 32));
+    struct batch batch = {0};
+    for (unsigned level = 0; level < scale; level++) {
+        if (level % 2 == 0)
+            draw(&batch, first_index, level);
+        descend(&batch, level);
     }
-    /* An odd scale went one level too far. */
-    return (struct edge){relabel(edge.from >> scale % 2, scale),
-                         relabel(edge.to >> scale % 2, scale)};
+    for (size_t i = 0; i < count; i++)
+        edges[i] = (struct edge){relabel(batch.from[i], scale), relabel(batch.to[i], scale)};
 }
 
 static double weight_at(uint64_t index, bool is_integer)
@@ -69,8 +93,9 @@ static size_t generate_range(size_t begin, size_t end, const void *context)
 {
     const struct generator generator = *(const struct generator *)context;
     const struct edge_list *list = generator.list;
-    for (size_t i = begin; i < end; i++)
-        list->edges[i] = edge_at(generator.first_index + i, generator.scale);
+    for (size_t i = begin; i < end; i += BATCH)
+        generate_batch(generator.first_index + i, generator.scale, &list->edges[i],
+                       smaller(BATCH, end - i));
     for (size_t i = begin; list->weights && i < end; i++)
         list->weights[i] = weight_at(generator.first_index + i, generator.has_integer_weights);
     return NOT_FOUND;

@@ -35,6 +35,11 @@ static outcome save(const char *name, const struct edge_list *list)
 {
     if (job_rank() == 0 && list->weights && has_extension(name, ".el"))
         fprintf(stderr, "warning: %s gets weights, which GAP reads only from a .wel file\n", name);
+    if (job_rank() == 0 && !list->has_integer_weights && has_extension(name, ".wel"))
+        fprintf(stderr,
+                "warning: %s gets real weights, but GAP reads only integers; --kronecker gives "
+                "those with --weights integer\n",
+                name);
     return save_graph(name, list);
 }
 

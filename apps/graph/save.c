@@ -33,14 +33,25 @@ struct writer {
     bool shows_weights;
 };
 
+/* Several times as fast as sprintf, which matters for a graph of a billion numbers. */
 static char *put_whole(char *text, uint64_t value, char after)
 {
-    return text + sprintf(text, "%" PRIu64 "%c", value, after);
+    char digits[20];
+    size_t count = 0;
+    do
+        digits[count++] = (char)('0' + value % 10);
+    while (value /= 10);
+    while (count > 0)
+        *text++ = digits[--count];
+    *text++ = after;
+    return text;
 }
 
 /* Seventeen digits read back as the same double. */
 static char *put_last_real(char *text, double value)
 {
+    if (value >= 0 && value <= 0x1p53 && value == (double)(uint64_t)value)
+        return put_whole(text, (uint64_t)value, '\n');
     return text + sprintf(text, "%.17g\n", value);
 }
 
@@ -114,13 +125,20 @@ static void write_items(struct writer *writer, size_t count)
     }
 }
 
+static char separator_for(const char *name)
+{
+    if (has_extension(name, ".csv"))
+        return ',';
+    if (has_extension(name, ".tsv"))
+        return '\t';
+    return ' ';
+}
+
 /* On rank 0. Follow success with output_commit, and free `text` in any case. */
 static outcome open_writer(struct writer *writer, const char *name)
 {
     progress_show("writing %s", name);
-    writer->separator = has_extension(name, ".csv")   ? ','
-                        : has_extension(name, ".tsv") ? '\t'
-                                                      : ' ';
+    writer->separator = separator_for(name);
     writer->text = malloc((size_t)BATCH * LONGEST_ITEM);
     return writer->text ? output_open(&writer->output, name) : OUT_OF_MEMORY();
 }

@@ -32,7 +32,7 @@ static size_t mark_range(size_t begin, size_t end, const void *context)
  * sources, though an edge list leaves out the vertices that have no edges. */
 static void draw(const struct candidates *candidates, struct sources *sources)
 {
-    uint64_t lots[MOST_SOURCES];
+    uint64_t lots[MOST_SOURCES] = {0};
     for (uint32_t vertex = 0; vertex < candidates->list->vertices; vertex++) {
         uint64_t lot = random_bits(source_seed, edge_list_id(candidates->list, vertex));
         bool is_full = sources->count == MOST_SOURCES;

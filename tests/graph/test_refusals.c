@@ -139,7 +139,7 @@ TEST(damaged_files)
 {
     const char *const texts[] = {"Roads\nsrc,dst,w\n1,2,\"0.5\"\n2,3,1\n",
                                  "3 2\n1\t2\t4\n2\t3\t5\n",
-                                 MARKET "real general\n3 3 2\n1 2 4\n2 3 5\n",
+                                 (MARKET "real general\n3 3 2\n1 2 4\n2 3 5\n"),
                                  "p sp 3 2\na 1 2 4\na 2 3 5\n", "3 2 1\n2 5\n1 5 3 7\n2 7\n"};
     static const char bytes[] = "\n\r\t ,;\"'#%-.0129ecp\xff";
     for (uint64_t i = 0; i < 200; i++) {
