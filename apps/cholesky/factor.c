@@ -35,7 +35,8 @@ static covey_status submit_solve(const struct factorisation *factorisation, size
     task.priority = priority(factorisation, i, k, k);
     covey_status status = covey_submit(factorisation->runtime, &task);
     /* The tile is final, and need not wait for its readers to leave a GPU. */
-    if (!status && factorisation->has_gpus)
+    const struct matrix *factor = &factorisation->problem->factor;
+    if (!status && factorisation->has_gpus && matrix_owner(factor, i, k) == factor->rank)
         status = covey_prefetch(tile(factorisation, i, k), &COVEY_ACCESS(.memory = COVEY_HOST));
     return status;
 }
