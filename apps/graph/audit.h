@@ -8,7 +8,7 @@
 #include <inttypes.h>
 
 /* How many edges ahead to fetch the results of their ends, which are scattered in memory. */
-enum { FETCH_AHEAD = 16 };
+enum { FETCH_AHEAD = 48 };
 
 #define WRONG(...) FAILURE(OUTCOME_FAILED, "wrong result: " __VA_ARGS__)
 

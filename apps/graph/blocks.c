@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { SMALLEST_BLOCK = 16, LARGEST_BLOCK = 1 << 22 };
+enum { SMALLEST_BLOCK = 16, LARGEST_BLOCK = 1 << 21 };
 
 outcome blocks_open(struct blocks *blocks, struct input *input, const char *name)
 {

@@ -3,9 +3,6 @@
 
 #include <inttypes.h>
 
-/* With this many edges, an edge does not match both counts by chance. */
-enum { BEYOND_CHANCE = 100 };
-
 static outcome check_metis(const struct share *share, const struct input *end)
 {
     const struct layout *layout = share->layout;
@@ -65,14 +62,27 @@ static bool looks_like_the_rest(const struct layout *layout)
 }
 
 /* Counts are EDGES or VERTICES; VERTICES EDGES; or, as in a matrix, VERTICES VERTICES EDGES. */
+static uint64_t stated_edges(const struct first_line *first)
+{
+    return first->numbers[first->width - 1];
+}
+
+/* Whether the line could give more edges than any id, for vertices that have room for them. */
+static bool states_many_edges(const struct first_line *first)
+{
+    uint64_t vertices = first->numbers[0];
+    return vertices <= MOST_VERTICES && stated_edges(first) > vertices + 1 &&
+           stated_edges(first) <= vertices * vertices;
+}
+
 bool first_line_is_plain(const struct share *share)
 {
     const struct first_line *first = &share->layout->first;
     if (share->totals.entries == 0)
         return true;
     return looks_like_the_rest(share->layout) &&
-           (first->numbers[first->width - 1] != share->totals.entries ||
-            first->numbers[0] != first->numbers[first->width - 2]);
+           (first->numbers[0] != first->numbers[first->width - 2] ||
+            (stated_edges(first) != share->totals.entries && !states_many_edges(first)));
 }
 
 static uint64_t largest_id(const struct edge_list *list)
@@ -101,31 +111,48 @@ static bool has_counts(const struct share *share)
     return false;
 }
 
-outcome first_line_judge(const struct share *share, bool *is_edge)
+static outcome refuse_counts(const struct share *share)
+{
+    struct input place = {.name = share->name, .line = share->layout->first.line};
+    return BAD_INPUT(&place,
+                     "this line looks like counts, but %" PRIu64 " edges among %zu vertices "
+                     "follow, so the file may be truncated: give --skip-lines %zu to ignore the "
+                     "line, or --skip-lines %zu if it is an edge",
+                     share->totals.entries, share->list->vertices, place.line, place.line - 1);
+}
+
+/* For a line that has the shape of an edge. Vertices without edges, and those of a part that was
+ * cut off, would be counted but not seen. */
+static outcome judge_by_numbers(const struct share *share, bool *is_edge)
 {
     const struct first_line *first = &share->layout->first;
     const struct edge_list *list = share->list;
-    uint64_t edges = share->totals.entries;
-    struct input place = {.name = share->name, .line = first->line};
-    if (looks_like_the_rest(share->layout)) {
-        *is_edge = !is_vertex_count(list, first->numbers[0]);
-        if (*is_edge || (edges >= BEYOND_CHANCE && edges > largest_id(list)))
-            return OUTCOME_OK;
-        return BAD_INPUT(&place,
-                         "this line could be an edge, or the counts of vertices and edges: give "
-                         "--skip-lines %zu if it is an edge, or --skip-lines %zu if not",
-                         first->line - 1, first->line);
+    uint64_t vertices = first->numbers[0];
+    bool covers_ids = vertices >= largest_id(list) && vertices / 2 <= list->vertices;
+    if (stated_edges(first) != share->totals.entries) {
+        *is_edge = !covers_ids;
+        return *is_edge ? OUTCOME_OK : refuse_counts(share);
     }
+    *is_edge = !covers_ids && !is_vertex_count(list, vertices);
+    /* A small tree's first edge can match both counts by chance. With more edges, it would also
+     * have to end at an id beyond the count of vertices. */
+    if (*is_edge || (is_vertex_count(list, vertices) && stated_edges(first) > vertices + 1))
+        return OUTCOME_OK;
+    struct input place = {.name = share->name, .line = first->line};
+    return BAD_INPUT(&place,
+                     "this line could be an edge, or the counts of vertices and edges: give "
+                     "--skip-lines %zu if it is an edge, or --skip-lines %zu if not",
+                     first->line - 1, first->line);
+}
+
+outcome first_line_judge(const struct share *share, bool *is_edge)
+{
+    if (looks_like_the_rest(share->layout))
+        return judge_by_numbers(share, is_edge);
     *is_edge = false;
     if (has_counts(share))
         return OUTCOME_OK;
-    *is_edge = can_be_edge(share->layout) && first->numbers[0] < list->vertices;
-    if (*is_edge)
-        return OUTCOME_OK;
-    return BAD_INPUT(&place,
-                     "this line looks like counts, but %" PRIu64
-                     " edges among %zu vertices follow, "
-                     "so the file may be truncated: give --skip-lines %zu to ignore the line, or "
-                     "--skip-lines %zu if it is an edge",
-                     edges, list->vertices, first->line, first->line - 1);
+    *is_edge =
+        can_be_edge(share->layout) && share->layout->first.numbers[0] < share->list->vertices;
+    return *is_edge ? OUTCOME_OK : refuse_counts(share);
 }

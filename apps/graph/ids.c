@@ -13,10 +13,15 @@ static outcome too_many(void)
     return FAILURE(OUTCOME_USAGE, "the graph has more than %zu vertices", MOST_VERTICES);
 }
 
+static size_t first_slot(const struct id_table *table, uint64_t id)
+{
+    return random_bits(0, id) & (table->slot_count - 1);
+}
+
 static uint32_t *slot_of(const struct id_table *table, uint64_t id)
 {
     size_t mask = table->slot_count - 1;
-    size_t slot = random_bits(0, id) & mask;
+    size_t slot = first_slot(table, id);
     while (table->slots[slot] != NO_VERTEX && table->ids[table->slots[slot]] != id)
         slot = (slot + 1) & mask;
     return &table->slots[slot];
@@ -25,6 +30,12 @@ static uint32_t *slot_of(const struct id_table *table, uint64_t id)
 uint32_t id_table_find(const struct id_table *table, uint64_t id)
 {
     return table->slot_count ? *slot_of(table, id) : NO_VERTEX;
+}
+
+void id_table_prefetch(const struct id_table *table, uint64_t id)
+{
+    if (table->slot_count)
+        __builtin_prefetch(&table->slots[first_slot(table, id)]);
 }
 
 static outcome grow(struct id_table *table)

@@ -17,7 +17,10 @@ struct id_table {
 /* This rank's number for an id, or NO_VERTEX. Threads may call it together. */
 uint32_t id_table_find(const struct id_table *table, uint64_t id);
 
-/* The same, but numbers an id that is new. */
+/* Starts fetching the memory that id_table_find will want first. */
+void id_table_prefetch(const struct id_table *table, uint64_t id);
+
+/* As id_table_find, but numbers an id that is new. */
 outcome id_table_add(struct id_table *table, uint64_t id, uint32_t *number);
 
 /* Collective. Sets the list's `vertices` and `ids` to the ids of all ranks. May be repeated. */

@@ -74,22 +74,25 @@ static bool read_weight(struct piece *piece, const struct layout *layout, struct
         objection = "is beyond the limit of 1e280";
     /* Minus zero has other bits than zero. */
     *weight = fabs(*weight);
-    return !objection || REFUSE(piece, "the weight '%.*s' %s", SHOWN(field), objection);
+    const char *hint = layout->format == FORMAT_EDGES ? "; --columns SRC,DST reads no weights" : "";
+    return !objection || REFUSE(piece, "the weight '%.*s' %s%s", SHOWN(field), objection, hint);
 }
 
-static bool refuse_width(struct piece *piece, const struct layout *layout, size_t width)
+static bool refuse_width(struct piece *piece, const struct layout *layout, struct span line,
+                         size_t width)
 {
     const struct columns *columns = &layout->columns;
     if (layout->format != FORMAT_EDGES)
-        return REFUSE(piece, "expected %zu fields between blanks, but found %zu", columns->least,
-                      width);
+        return REFUSE(piece, "expected %zu fields between blanks, but found %zu in '%.*s'",
+                      columns->least, width, SHOWN(line));
     const char *metis = layout->first.width > 1 ? "; for METIS, give --format metis" : "";
     if (width > columns->most)
         return REFUSE(piece,
                       "%zu columns, and no header names them: give --columns SRC,DST[,WEIGHT]%s",
                       width, metis);
-    return REFUSE(piece, "expected at least %zu columns, but found %zu%s",
-                  width < columns->least ? columns->least : layout->width, width, metis);
+    return REFUSE(piece, "expected at least %zu columns, but found %zu in '%.*s'%s",
+                  width < columns->least ? columns->least : layout->width, width, SHOWN(line),
+                  metis);
 }
 
 static bool read_edge(struct piece *piece, const struct layout *layout, struct span line,
@@ -106,7 +109,7 @@ static bool read_edge(struct piece *piece, const struct layout *layout, struct s
     if (cutter.has_open_quote)
         return REFUSE(piece, "a quote is not closed on its line");
     if (width < columns->least || width > columns->most || (is_open && width < layout->width))
-        return refuse_width(piece, layout, width);
+        return refuse_width(piece, layout, line, width);
 
     struct entry entry = {.weight = 1};
     if (!read_id(piece, layout, fields[columns->from], &entry.ends[0]) ||

@@ -143,8 +143,9 @@ outcome preamble_finish(struct preamble *preamble, struct span data)
     struct layout *layout = preamble->layout;
     struct input place = {.name = preamble->input->name};
     struct span first = span_of(layout->first.text);
+    bool has_words = preamble->titles && !columns_are_named(span_of(preamble->header));
     if (span_length(data) == 0 && !layout->first.line)
-        return preamble->titles ? refuse_words(preamble) : BAD_INPUT(&place, "there are no edges");
+        return has_words ? refuse_words(preamble) : BAD_INPUT(&place, "there are no edges");
     if (span_length(data) == 0)
         data = next_line(&first);
     struct row row;

@@ -30,6 +30,20 @@ static outcome check_memory(const struct reading *reading, uint64_t line, size_t
         graph_bytes(reading->needs, vertices, edges / (uint64_t)job_rank_count()), what);
 }
 
+/* A header that gives the ids spares reading a long file for a source that it lacks. */
+static outcome check_source(const struct graph_flags *flags, const struct layout *layout)
+{
+    if (!flags->source || !layout->vertices)
+        return OUTCOME_OK;
+    uint64_t id = 0;
+    outcome result = graph_flag_number("source", flags->source, &id);
+    if (result || id - 1 < layout->vertices)
+        return result;
+    struct input header = {.name = flags->graph, .line = layout->promise_line};
+    return BAD_INPUT(&header, "--source %" PRIu64 " is not a vertex: the ids go from 1 to %zu", id,
+                     layout->vertices);
+}
+
 static outcome read_top(struct reading *reading)
 {
     struct input *input = &reading->reader.input;
@@ -39,6 +53,8 @@ static outcome read_top(struct reading *reading)
         result = input_open(input, reading->flags->graph);
     if (job_rank() == 0 && !result)
         result = layout_read(&reading->reader, reading->flags, reading->needs.weights, layout);
+    if (job_rank() == 0 && !result)
+        result = check_source(reading->flags, layout);
     result = job_agree(result);
     if (result)
         return result;

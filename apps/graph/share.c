@@ -10,6 +10,9 @@
 /* Less text than this is not worth a thread. */
 enum { SMALLEST_PIECE = 1 << 16 };
 
+/* How far ahead to fetch the places of ids, which are scattered in memory. */
+enum { ENTRIES_AHEAD = 16 };
+
 struct round {
     struct share *share;
     size_t piece_count;
@@ -126,7 +129,10 @@ static void store_piece(size_t index, const void *context)
     const struct round *round = context;
     const struct share *share = round->share;
     const struct entry *entry = share->pieces[index].entries;
-    for (size_t i = round->first_edge[index]; i < round->first_edge[index + 1]; i++, entry++) {
+    size_t end = round->first_edge[index + 1];
+    for (size_t i = round->first_edge[index]; i < end; i++, entry++) {
+        for (size_t side = 0; side < 2 && i + ENTRIES_AHEAD < end; side++)
+            id_table_prefetch(&share->ids, entry[ENTRIES_AHEAD].ends[side]);
         share->list->edges[i] =
             (struct edge){number_of(share, entry->ends[0]), number_of(share, entry->ends[1])};
         if (share->list->weights)
