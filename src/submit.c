@@ -138,14 +138,16 @@ static covey_status lack_memory(const covey_task *task)
                 task->kernel->name);
 }
 
-static bool route_private(struct node *node, const covey_task *task, uint32_t memories)
+/* Sets `ready` if the task is for the caller to start. */
+static bool route_private(struct node *node, const covey_task *task, uint32_t memories,
+                          struct job **ready)
 {
     struct job *job = task_create(node, task, memories);
-    if (job) {
-        route_locally(task->uses, job);
-        task_submit(job);
-    }
-    return job;
+    if (!job)
+        return false;
+    route_locally(task->uses, job);
+    *ready = task_enqueue(job) ? job : NULL;
+    return true;
 }
 
 /* The other ranks go ahead, so a task that its home cannot run fails at the wait instead of here.
@@ -198,12 +200,15 @@ static covey_status submit_private(covey_runtime *runtime, const covey_task *tas
     if (node_is_window_full(node))
         seat_make_room(node, runtime_is_opener(runtime));
     covey_status status = COVEY_OK;
+    struct job *ready = NULL;
     spin_lock(&node->submission);
     if (survey->is_expanded)
         status = route_expanded(runtime, task, survey);
-    else if (!route_private(node, task, memories))
+    else if (!route_private(node, task, memories, &ready))
         status = lack_memory(task);
     spin_unlock(&node->submission);
+    if (ready && !seat_run_tiny_task(ready))
+        job_wake(ready);
     return status;
 }
 

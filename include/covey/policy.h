@@ -42,6 +42,9 @@ typedef struct covey_policy {
      * a number takes only numbers. */
     const char *const *settings;
     void *context;
+    /* While many tasks are pending, a submitter may run a ready CPU task of under 0.3 microseconds
+     * itself, and the policy never sees it. */
+    bool is_bypassable;
 } covey_policy;
 
 /* Once in a shared object, at file scope: offers a covey_policy to the setting policy.library. */

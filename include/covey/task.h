@@ -62,6 +62,7 @@ typedef struct covey_task {
  *
  * When node.window tasks are pending the caller runs tasks until there is room, so a shared submit
  * may wait for other ranks, as MPI_Send may. A kernel that submits never waits.
+ * Under the policy `steal`, a caller that is far ahead of the workers may run a tiny task itself.
  * A kernel's failure is reported by the next wait. */
 COVEY_API covey_status covey_submit(covey_runtime *runtime, const covey_task *task);
 

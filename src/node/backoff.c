@@ -7,7 +7,6 @@
 enum { BURST = 16 };
 
 /* In seconds. A quick burst leaves room for the cache misses that it is meant to end. */
-static const double TINY_TASK = 3e-7;
 static const double QUICK_BURST = BURST * 4e-6;
 static const double SHORTEST_PAUSE = 2e-6;
 static const double LONGEST_PAUSE = 2e-4;

@@ -1,10 +1,12 @@
 /* A task of under a few hundred nanoseconds costs more to pass to another core than to run. So a
  * worker that gets only those, while the program's thread is at work too, pauses and leaves most
- * of them to that thread. Every task still goes through the policy, and any worker may take it. */
+ * of them to that thread. */
 #ifndef COVEY_NODE_BACKOFF_H
 #define COVEY_NODE_BACKOFF_H
 
 #include "node/node.h"
+
+#define TINY_TASK 3e-7 /* In seconds. */
 
 /* Zero is a worker that has not paused. */
 struct backoff {

@@ -117,6 +117,19 @@ static void run(struct worker *worker, struct job *job)
     }
 }
 
+void cpu_run_one(struct worker *worker, struct job *job)
+{
+    job->worker = worker->index;
+    job->step = resume;
+    if (!access_host(job))
+        return;
+    this_worker = worker;
+    if (task_may_run(job))
+        call_kernel((struct cpu *)worker, job);
+    job_finish(job);
+    this_worker = NULL;
+}
+
 static struct job *next_task(struct worker *worker)
 {
     struct fifo resumed = inbox_take(&worker->node->resumed);

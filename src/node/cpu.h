@@ -22,6 +22,9 @@ covey_status cpu_start(struct worker *worker);
 /* Acts as the worker on the calling thread. */
 void cpu_work(struct worker *worker, const struct shift *shift);
 
+/* Acts as the worker for one ready task, which its policy has not seen. */
+void cpu_run_one(struct worker *worker, struct job *job);
+
 void cpu_write_trace(const struct worker *worker, struct trace_writer *writer);
 
 #endif

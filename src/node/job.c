@@ -32,26 +32,32 @@ void job_add_condition(struct job *job)
     atomic_fetch_add_explicit(&job->missing, 1, memory_order_relaxed);
 }
 
-void job_start(struct job *job)
+static bool divert(struct job *job)
 {
     const struct network *network = &job->node->config.network;
-    if (!network->divert || !network->divert(network->context, job))
+    return network->divert && network->divert(network->context, job);
+}
+
+void job_start(struct job *job)
+{
+    if (!divert(job))
         job_wake(job);
 }
 
-static void satisfy(struct job *job, size_t count)
+/* Whether that leaves the job with all its data to itself. */
+static bool count_off(struct job *job, size_t count)
 {
     /* Whoever finds only its own share missing is the last, and need not write. */
     if (atomic_load_explicit(&job->missing, memory_order_acquire) != count &&
         atomic_fetch_sub_explicit(&job->missing, count, memory_order_acq_rel) != count)
-        return;
-    if (!job->commutes || commute_take_turn(job))
-        job_start(job);
+        return false;
+    return !job->commutes || commute_take_turn(job);
 }
 
 void job_satisfy(struct job *job)
 {
-    satisfy(job, 1);
+    if (count_off(job, 1))
+        job_start(job);
 }
 
 /* Under the data's lock. */
@@ -83,7 +89,7 @@ static bool enqueue(struct use *use)
     return granted;
 }
 
-void job_submit(struct job *job)
+bool job_enqueue(struct job *job)
 {
     struct node *node = job->node;
     job->view.order = counter_add(&node->submitted, 1);
@@ -97,7 +103,13 @@ void job_submit(struct job *job)
         job->commutes |= use->commutes != COMMUTES_NOT;
         met += !use->mode || job->rides || enqueue(use);
     }
-    satisfy(job, met);
+    return count_off(job, met) && !divert(job);
+}
+
+void job_submit(struct job *job)
+{
+    if (job_enqueue(job))
+        job_wake(job);
 }
 
 void job_wake(struct job *job)
@@ -175,7 +187,7 @@ static void release(const struct use *use)
         fifo_push(&granted, fifo_pop(&data->queue));
     spin_unlock(&data->lock);
     while (granted.first)
-        satisfy(CONTAINER(fifo_pop(&granted), struct use, link)->job, 1);
+        job_satisfy(CONTAINER(fifo_pop(&granted), struct use, link)->job);
 }
 
 static void outdate_passport(struct data *data)

@@ -111,6 +111,10 @@ void job_satisfy(struct job *job);
 /* Under the submission lock. The job may have finished by the time this returns. */
 void job_submit(struct job *job);
 
+/* The same, except that a job which is ready at once is left for the caller to wake, and then it
+ * returns true. */
+bool job_enqueue(struct job *job);
+
 /* For a job that has all its data to itself: wakes it, unless the network takes it. */
 void job_start(struct job *job);
 

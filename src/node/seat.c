@@ -2,7 +2,10 @@
  * the stand-in and moves messages while every worker is in a long kernel. */
 #include "node/seat.h"
 #include "base/clock.h"
+#include "node/backoff.h"
 #include "node/cpu.h"
+#include "node/job.h"
+#include "node/model_choice.h"
 
 #include <math.h>
 
@@ -126,6 +129,21 @@ void seat_make_room(struct node *node, bool is_opener)
     atomic_fetch_add(&node->seat.submitters, 1);
     seat_wait(node, is_opener, has_room, node);
     atomic_fetch_sub(&node->seat.submitters, 1);
+}
+
+/* Should the kernel turn long, the backlog keeps the workers busy until its model has noticed. */
+bool seat_run_tiny_task(struct job *job)
+{
+    struct node *node = job->node;
+    if (!node->scheduler.policy->is_bypassable || this_worker ||
+        job->memories != memory_bit(COVEY_HOST) ||
+        model_settle_on(job->model, COVEY_KIND_CPU, 0, job->work, 0).seconds >= TINY_TASK ||
+        node_pending(node) <= SHORT_TASK_SAMPLING * (uint64_t)node->cpu_count ||
+        !take_seat(&node->seat))
+        return false;
+    cpu_run_one(node->workers[0], job);
+    leave_seat(&node->seat);
+    return true;
 }
 
 static bool caller_is_back(void *node)

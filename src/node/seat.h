@@ -39,6 +39,11 @@ void seat_wait(struct node *node, bool is_opener, bool (*is_over)(void *context)
 void seat_drain(struct node *node);
 void seat_make_room(struct node *node, bool is_opener);
 
+/* For a task that was ready as it was submitted. Runs it on this thread and returns true, if that
+ * is cheaper than queueing it and the workers have plenty without it. */
+struct job;
+bool seat_run_tiny_task(struct job *job);
+
 static inline void seat_note_other_thread(struct seat *seat)
 {
     if (!atomic_load_explicit(&seat->has_other_threads, memory_order_relaxed))

@@ -133,7 +133,7 @@ static void fix_kind(struct job *job)
     job->restriction = gpus ? COVEY_KIND_GPU : COVEY_KIND_CPU;
 }
 
-void task_submit(struct job *job)
+bool task_enqueue(struct job *job)
 {
     struct node *node = job->node;
     covey_status refusal = job->memories ? COVEY_ERROR_MEMORY : COVEY_ERROR_ARGUMENT;
@@ -152,7 +152,13 @@ void task_submit(struct job *job)
         /* Its inputs are on their way, so it is work that the rank already has. */
         load_add(job);
     }
-    job_submit(job);
+    return job_enqueue(job);
+}
+
+void task_submit(struct job *job)
+{
+    if (task_enqueue(job))
+        job_wake(job);
 }
 
 void task_fail_on(struct job *job, int rank, covey_status status)

@@ -16,6 +16,9 @@ struct job *task_create(struct node *node, const covey_task *task, uint32_t memo
 /* Under the submission lock. If the task has no memories it fails with the error message. */
 void task_submit(struct job *job);
 
+/* As job_enqueue is to job_submit. */
+bool task_enqueue(struct job *job);
+
 /* Whether the task is still to run. It is not if it has failed, or an input's maker has. */
 bool task_may_run(struct job *job);
 

@@ -103,4 +103,5 @@ const covey_policy policy_steal = {.size = sizeof(covey_policy),
                                    .close = steal_close,
                                    .push = steal_push,
                                    .pop = steal_pop,
-                                   .surrender = steal_surrender};
+                                   .surrender = steal_surrender,
+                                   .is_bypassable = true};

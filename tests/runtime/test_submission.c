@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { THREADS = 4, TASKS = 2000 };
 
@@ -50,6 +51,62 @@ TEST(a_wait_covers_tasks_that_kernels_submit_past_the_window)
     assert_int_equal(stats().tasks, 1023);
 }
 
+static _Thread_local int tasks_on_this_thread;
+
+static int count_here(const covey_call *call)
+{
+    tasks_on_this_thread++;
+    return increment(call);
+}
+
+static double work_of_number(const covey_call *call)
+{
+    return (double)*(const int64_t *)call->args;
+}
+
+/* Of 20 tasks of this much work, how many the submitter runs while `backlog` others are pending. A
+ * model that has seen 10^15 operations take a moment expects one to be tiny on any machine. */
+static int count_run_at_submission(const char *settings, int backlog, int64_t work)
+{
+    start(settings);
+    covey_kernel *kernel;
+    assert_ok(covey_kernel_create(
+        runtime, &COVEY_KERNEL(.name = "here", .cpu = count_here, .work = work_of_number),
+        &kernel));
+    covey_handle *x = HANDLE(.rows = 1);
+    for (int i = 0; i < 10; i++)
+        assert_ok(covey_submit(
+            runtime, &COVEY_TASK(kernel, COVEY_USES(COVEY_UPDATE(x)), NUMBER((int64_t)1e15))));
+    WAIT();
+    covey_hold *hold = ACQUIRE(x, .mode = COVEY_MODE_UPDATE);
+    for (int i = 0; i < backlog; i++)
+        SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)));
+    covey_handle *results[20];
+    tasks_on_this_thread = 0;
+    for (size_t i = 0; i < COUNT(results); i++) {
+        results[i] = HANDLE(.rows = 1);
+        assert_ok(covey_submit(
+            runtime, &COVEY_TASK(kernel, COVEY_USES(COVEY_UPDATE(results[i])), NUMBER(work))));
+    }
+    int count = tasks_on_this_thread;
+    assert_ok(covey_release(hold));
+    for (size_t i = 0; i < COUNT(results); i++)
+        assert_int_equal(value_of(results[i]), 1);
+    assert_int_equal(value_of(x), 10 + backlog);
+    return count;
+}
+
+TEST(a_submitter_that_is_far_ahead_runs_tiny_tasks_if_the_policy_lets_it)
+{
+    const char *policy;
+    start("");
+    assert_ok(covey_setting(runtime, "node.policy", &policy));
+    bool is_steal = strcmp(policy, "steal") == 0;
+    assert_int_equal(count_run_at_submission("", 200, 1) > 0, is_steal);
+    assert_int_equal(count_run_at_submission("", 10, 1), 0);
+    assert_int_equal(count_run_at_submission("", 200, (int64_t)9e18), 0);
+}
+
 TEST(pending_tasks_never_exceed_the_window)
 {
     for (int window = 1; window <= 64; window *= 4) {
@@ -93,6 +150,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         CASE(threads_submit_at_once),
         CASE(a_wait_covers_tasks_that_kernels_submit_past_the_window),
+        CASE(a_submitter_that_is_far_ahead_runs_tiny_tasks_if_the_policy_lets_it),
         CASE(pending_tasks_never_exceed_the_window),
         CASE(the_window_grows_only_during_a_hold),
         CASE(a_lone_worker_runs_tasks_while_the_program_is_away),
