@@ -43,7 +43,7 @@ typedef struct covey_policy {
     const char *const *settings;
     void *context;
     /* While many tasks are pending, a submitter may run a ready CPU task of under 0.3 microseconds
-     * itself, and the policy never sees it. */
+     * itself, and the policy sees it only in `done`. */
     bool is_bypassable;
 } covey_policy;
 

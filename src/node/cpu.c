@@ -97,14 +97,14 @@ static void resume(struct job *job)
     worker_wake_near(worker);
 }
 
-static void run(struct worker *worker, struct job *job)
+static void run(struct worker *worker, struct job *job, bool will_pop)
 {
     job->step = resume;
     if (!access_host(job))
         return;
     struct cpu *cpu = (struct cpu *)worker;
     double seconds = task_may_run(job) ? call_kernel(cpu, job) : INFINITY;
-    worker->will_pop = true;
+    worker->will_pop = will_pop;
     job_release(job);
     worker->will_pop = false;
     scheduler_note_end(job);
@@ -120,13 +120,8 @@ static void run(struct worker *worker, struct job *job)
 void cpu_run_one(struct worker *worker, struct job *job)
 {
     job->worker = worker->index;
-    job->step = resume;
-    if (!access_host(job))
-        return;
     this_worker = worker;
-    if (task_may_run(job))
-        call_kernel((struct cpu *)worker, job);
-    job_finish(job);
+    run(worker, job, false);
     this_worker = NULL;
 }
 
@@ -179,7 +174,7 @@ void cpu_work(struct worker *worker, const struct shift *shift)
         if (job) {
             worker_rise(worker);
             stop_polling(worker);
-            run(worker, job);
+            run(worker, job, true);
             move_messages(node, shift);
         } else if (cpu->retirees.count) {
             job_retire_all(node, &cpu->retirees);

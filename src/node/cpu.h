@@ -22,7 +22,8 @@ covey_status cpu_start(struct worker *worker);
 /* Acts as the worker on the calling thread. */
 void cpu_work(struct worker *worker, const struct shift *shift);
 
-/* Acts as the worker for one ready task, which its policy has not seen. */
+/* Acts as the worker for one ready task, which its policy has not seen. Retiring it may be left to
+ * the next cpu_work. */
 void cpu_run_one(struct worker *worker, struct job *job);
 
 void cpu_write_trace(const struct worker *worker, struct trace_writer *writer);

@@ -142,6 +142,7 @@ bool seat_run_tiny_task(struct job *job)
         !take_seat(&node->seat))
         return false;
     cpu_run_one(node->workers[0], job);
+    seat_offer_work(node);
     leave_seat(&node->seat);
     return true;
 }

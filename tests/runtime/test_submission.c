@@ -56,6 +56,8 @@ static _Thread_local int tasks_on_this_thread;
 static int count_here(const covey_call *call)
 {
     tasks_on_this_thread++;
+    if (*(const int64_t *)call->args == INT64_MAX)
+        nap(1);
     return increment(call);
 }
 
@@ -104,7 +106,7 @@ TEST(a_submitter_that_is_far_ahead_runs_tiny_tasks_if_the_policy_lets_it)
     bool is_steal = strcmp(policy, "steal") == 0;
     assert_int_equal(count_run_at_submission("", 200, 1) > 0, is_steal);
     assert_int_equal(count_run_at_submission("", 10, 1), 0);
-    assert_int_equal(count_run_at_submission("", 200, (int64_t)9e18), 0);
+    assert_int_equal(count_run_at_submission("", 200, INT64_MAX), 0);
 }
 
 TEST(pending_tasks_never_exceed_the_window)
