@@ -39,7 +39,7 @@ static outcome check_stencil(const struct graph *graph, const char *name)
 {
     struct cell *cells = graph->expected;
     fill(graph, cells);
-    for (size_t step = 0; step < graph_steps(graph); step++) {
+    for (size_t step = 0, steps = graph_steps(graph); step < steps; step++) {
         for (size_t column = 0; column < graph->width; column++) {
             struct stencil_cells at = stencil_cells(graph, step, column);
             uint64_t start =

@@ -21,12 +21,13 @@ static void await(const struct progress *progress, size_t steps)
             sched_yield();
 }
 
-static void run_column(const struct graph *graph, size_t column, struct progress *progress)
+static void run_column(const struct graph *graph, size_t column, size_t steps,
+                       struct progress *progress)
 {
     struct cell *cells = graph->cells;
     struct stencil_cells first = stencil_cells(graph, 0, column);
     const size_t neighbours[] = {[TO_LEFT] = first.left, [TO_RIGHT] = first.right};
-    for (size_t step = 0, steps = graph_steps(graph); step < steps; step++) {
+    for (size_t step = 0; step < steps; step++) {
         struct stencil_cells at = stencil_cells(graph, step, column);
         const size_t sources[] = {[TO_LEFT] = at.left, [TO_RIGHT] = at.right};
         uint64_t values[2];
@@ -60,6 +61,7 @@ static outcome run(struct session *session, double *seconds)
         aligned_alloc(alignof(struct progress), graph->width * sizeof *progress);
     outcome result = job_agree(progress ? OUTCOME_OK : OUT_OF_MEMORY());
     if (!result) {
+        size_t steps = graph_steps(graph);
         size_t first = 0;
         while (graph->owner[first] != job_rank())
             first++;
@@ -67,7 +69,7 @@ static outcome run(struct session *session, double *seconds)
             atomic_init(&progress[column].steps, 0);
         double start = job_clock_start();
 #pragma omp parallel
-        run_column(graph, first + (size_t)omp_get_thread_num(), progress);
+        run_column(graph, first + (size_t)omp_get_thread_num(), steps, progress);
         *seconds = job_clock_stop(start);
     }
     free(progress);
