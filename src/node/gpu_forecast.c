@@ -93,8 +93,9 @@ static void read_queues(const struct gpu *gpu, const struct job *job, size_t bud
 static bool is_wanted(const struct gpu *gpu, struct data *data)
 {
     spin_lock(&data->lock);
-    bool wanted =
-        (data->valid & memory_bit(gpu_memory(gpu))) && (data->readers || data->has_writer);
+    /* GCC turns `||` into one load that covers the lock, which ThreadSanitizer calls a race. */
+    unsigned users = data->readers + data->has_writer;
+    bool wanted = (data->valid & memory_bit(gpu_memory(gpu))) && users > 0;
     spin_unlock(&data->lock);
     return wanted;
 }
