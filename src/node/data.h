@@ -155,13 +155,14 @@ static inline bool data_is_packed(const struct data *data, covey_memory memory)
 /* NO_MEMORY gives the shape alone. */
 static inline void data_describe(struct data *data, covey_memory memory, covey_data *view)
 {
-    const struct replica *replica = memory == NO_MEMORY ? NULL : data_replica(data, memory);
-    char *ptr = replica ? replica->ptr : NULL;
+    bool is_placed = memory != NO_MEMORY;
+    char *ptr = is_placed ? data_replica(data, memory)->ptr : NULL;
+    size_t stride = is_placed ? data_replica(data, memory)->stride : data->shape.rows;
     bool is_counted = data->shape.form == FORM_COUNTED && ptr;
     *view = (covey_data){.ptr = is_counted ? ptr + COUNT_BYTES : ptr,
                          .rows = data->shape.rows,
                          .columns = data->shape.columns,
-                         .stride = replica ? replica->stride : data->shape.rows,
+                         .stride = stride,
                          .element_size = data->shape.element_size,
                          .used = is_counted ? (void *)ptr : NULL};
 }
