@@ -27,6 +27,28 @@ add_library(app_graph STATIC graph/audit.c graph/blocks.c graph/columns.c graph/
   graph/verify_sssp.c)
 target_link_libraries(app_graph PUBLIC app_common)
 
+add_library(app_search STATIC search/arcs.c search/arcs_sort.c search/build.c search/exchange.c
+  search/joins_cpu.c search/kernels.c search/main.c search/order.c search/pack.c search/pages.c
+  search/search.c search/trial.c)
+target_link_libraries(app_search PUBLIC app_graph)
+# Finding a row counts bits, for which the x86-64 baseline has no instruction.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  target_compile_options(app_search PUBLIC $<$<COMPILE_LANGUAGE:C>:-mpopcnt>)
+endif()
+
+if(COVEY_HAS_CUDA)
+  set(on_gpus cuda.cu)
+else()
+  set(on_gpus no_cuda.c)
+endif()
+target_sources(app_search PRIVATE search/joins_${on_gpus})
+foreach(name bfs sssp)
+  add_library(app_${name} STATIC ${name}/${name}.c ${name}/steps_cpu.c ${name}/steps_${on_gpus})
+  target_link_libraries(app_${name} PUBLIC app_search)
+  add_executable(covey-${name} ${name}/main.c)
+  target_link_libraries(covey-${name} PRIVATE app_${name})
+endforeach()
+
 add_library(app_gemm STATIC gemm/kernel.c gemm/multiply.c gemm/order.c gemm/product.c
   gemm/tile.c gemm/verify.c)
 target_link_libraries(app_gemm PUBLIC app_matrix app_blas)

@@ -25,7 +25,7 @@ outcome measure_uncounted(struct app *app, const struct workload *workload, doub
     double start = job_clock_start();
     outcome submitted = workload->submit(workload->context);
     /* Even after a failure here, the other ranks need this one to wait with them. */
-    outcome waited = covey_outcome(covey_wait(app->runtime, COVEY_WAIT_DEFAULT));
+    outcome waited = covey_outcome(covey_wait(app->runtime, workload->wait));
     *seconds = job_clock_stop(start);
     /* A refused task explains a failed wait better than the wait does. */
     outcome result = job_agree(submitted);

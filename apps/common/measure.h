@@ -8,6 +8,7 @@ struct workload {
     void (*reset)(void *context);     /* Optional and untimed: restores the initial data. */
     outcome (*submit)(void *context); /* Local. Timed, with the wait that brings results home. */
     void *context;
+    covey_wait_mode wait;
 };
 
 /* One run that leaves app->stats alone, such as a warm-up. */
