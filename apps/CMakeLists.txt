@@ -29,7 +29,7 @@ target_link_libraries(app_graph PUBLIC app_common)
 
 add_library(app_search STATIC search/arcs.c search/arcs_sort.c search/build.c search/exchange.c
   search/joins_cpu.c search/kernels.c search/main.c search/order.c search/pack.c search/pages.c
-  search/search.c search/trial.c)
+  search/search.c search/settle.c search/trial.c)
 target_link_libraries(app_search PUBLIC app_graph)
 # Finding a row counts bits, for which the x86-64 baseline has no instruction.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

@@ -25,8 +25,11 @@ static inline uint32_t key_target(uint64_t key)
 outcome arcs_deal(const struct edge_list *list, const struct order *order, const int *ranks,
                   struct arcs *segments);
 
-/* For any thread. Sorts by key, and keeps the lightest of parallel arcs. False without memory. */
+/* By key. False without memory. */
 bool arcs_sort(struct arcs *arcs, const struct shape *shape);
+
+/* For any thread. Of sorted arcs that are parallel, keeps the lightest. */
+void arcs_drop_parallel(struct arcs *arcs);
 
 bool arcs_allocate(struct arcs *arcs, size_t count, bool has_weights);
 void arcs_free(struct arcs *arcs);

@@ -56,8 +56,9 @@ static void pack_segment(size_t index, const void *context)
     struct segment *segment = &search->segments[index];
     struct shape *shape = &segment->shape;
     struct arcs *arcs = &building->arcs[index];
-    if (segment->assignment.rank != covey_rank(search->runtime) || !arcs_sort(arcs, shape))
+    if (segment->assignment.rank != covey_rank(search->runtime))
         return;
+    arcs_drop_parallel(arcs);
     pack_measure(arcs, shape);
     bool pulls = search->algorithm->cpu[STEP_PULL];
     void *rows = allocate_words(search, rows_words(shape));
@@ -108,6 +109,9 @@ static outcome build_segments(const struct building *building, const struct edge
     struct search *search = building->search;
     size_t count = search->order.segment_count;
     outcome result = arcs_deal(list, &search->order, ranks, building->arcs);
+    for (size_t i = 0; i < count && !result; i++)
+        if (ranks[i] == job_rank() && !arcs_sort(&building->arcs[i], &search->segments[i].shape))
+            result = OUT_OF_MEMORY();
     if (!result)
         parallel_for(count, pack_segment, building);
     for (size_t i = 0; i < count; i++) {
@@ -163,6 +167,8 @@ outcome search_build(struct search *search, const struct edge_list *list,
     }
     if (!result)
         result = build_segments(&building, list, ranks);
+    if (!result)
+        result = search_settle(search);
     free(ranks);
     free(building.arcs);
     free(building.packed);

@@ -17,7 +17,7 @@ static covey_status create_frontier(struct making *making, const char *name, siz
     const struct exchange *exchange = making->exchange;
     covey_handle_spec list =
         COVEY_HANDLE(.name = name, .rows = vertices + exchange->order->segment_count,
-                     .element_size = making->has_distances ? sizeof(struct entry) : sizeof(uint32_t),
+                     .element_size = entry_bytes(making->has_distances),
                      .is_counted = true);
     covey_handle_spec bitmap =
         COVEY_HANDLE(.name = name, .rows = vertices / WORD_BITS, .element_size = sizeof(uint32_t));

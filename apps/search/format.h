@@ -87,6 +87,11 @@ struct step {
     double horizon;
 };
 
+ANYWHERE size_t entry_bytes(bool has_distances)
+{
+    return has_distances ? sizeof(struct entry) : sizeof(uint32_t);
+}
+
 ANYWHERE uint32_t bit_of(uint32_t index)
 {
     return 1U << (index % WORD_BITS);

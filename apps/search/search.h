@@ -71,7 +71,8 @@ void search_step(struct search *search, enum step_kind kind, struct step step);
 /* Records the first failure. Returns whether there has been none. */
 bool search_note(struct search *search, covey_status status);
 
-/* For search_build. */
+/* For search_build. The second is collective, and puts segments on the GPUs that have room. */
 covey_status search_create_kernels(struct search *search);
+outcome search_settle(struct search *search);
 
 #endif
