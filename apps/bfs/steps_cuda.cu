@@ -1,6 +1,6 @@
 /* The steps of a breadth-first search on a GPU, with a thread, a warp or a block for each vertex. */
 #include "bfs/steps.h"
-#include "search/device.cuh"
+#include "search/expand.cuh"
 
 static tree tree_of(const covey_call *call)
 {
@@ -31,16 +31,14 @@ static int launch_start(const covey_call *call)
 }
 
 template <unsigned GROUP>
-static __global__ void push(step args, tree state, rows graph, list<uint32_t> frontier,
-                            list<uint32_t> found)
+static __global__ void push(step args, tree state, expansion<uint32_t> arcs, list<uint32_t> found)
 {
-    auto find = [&](size_t item) { return rows_find(&graph, frontier.elements[item]); };
-    expand<GROUP>(*frontier.used, find, [&](size_t item, uint32_t arc) {
-        uint32_t target = graph.arcs[arc];
+    arcs.run<GROUP>([&](uint32_t source, uint32_t arc) {
+        uint32_t target = arcs.graph.arcs[arc];
         if (bitmap_has(state.reached, target) ||
             atomicOr(&state.reached[target / WORD_BITS], bit_of(target)) & bit_of(target))
             return;
-        state.visits[target] = {frontier.elements[item], args.depth};
+        state.visits[target] = {source, args.depth};
         found.append(args.shape.first + target);
     });
 }
@@ -50,9 +48,8 @@ template <unsigned GROUP> static int launch_push(const covey_call *call)
     const step &args = step_of(call);
     list<uint32_t> found(call->data[USE_FOUND]);
     cudaError_t error = cudaMemsetAsync(found.used, 0, sizeof *found.used, stream_of(call));
-    push<GROUP><<<grid_to_expand<GROUP>(args), THREADS, 0, stream_of(call)>>>(
-        args, tree_of(call), rows_at(call->data[USE_ARCS].ptr, &args.shape),
-        list<uint32_t>(call->data[USE_FRONTIER]), found);
+    expansion<uint32_t> arcs(call, GROUP);
+    push<GROUP><<<arcs.blocks, THREADS, 0, stream_of(call)>>>(args, tree_of(call), arcs, found);
     return error;
 }
 

@@ -46,6 +46,16 @@ static inline __device__ unsigned lane()
     return threadIdx.x % WARP;
 }
 
+static inline __device__ uint32_t vertex_of(uint32_t vertex)
+{
+    return vertex;
+}
+
+static inline __device__ uint32_t vertex_of(const entry &element)
+{
+    return element.vertex;
+}
+
 /* A counted handle. */
 template <class Element> struct list {
     Element *elements;
@@ -101,51 +111,6 @@ static inline __device__ double warp_least(double value)
     for (unsigned distance = WARP / 2; distance > 0; distance /= 2)
         value = fmin(value, __shfl_down_sync(ALL_LANES, value, distance));
     return value;
-}
-
-/* A thread for each item. One long row would hold up its whole warp, so the warp shares it. */
-template <class Find, class Visit>
-static __device__ void expand_by_thread(size_t count, Find find, Visit visit)
-{
-    for (size_t first = thread_number() - lane(); first < count; first += thread_count()) {
-        size_t item = first + lane();
-        span own = item < count ? find(item) : span{0, 0};
-        bool is_long = own.end - own.begin >= WARP / 2;
-        for (unsigned left = __ballot_sync(ALL_LANES, is_long); left; left &= left - 1) {
-            int leader = __ffs(left) - 1;
-            uint32_t end = __shfl_sync(ALL_LANES, own.end, leader);
-            for (uint32_t arc = __shfl_sync(ALL_LANES, own.begin, leader) + lane(); arc < end;
-                 arc += WARP)
-                visit(first + leader, arc);
-        }
-        for (uint32_t arc = own.begin; !is_long && arc < own.end; arc++)
-            visit(item, arc);
-    }
-}
-
-/* Calls visit(item, arc) for the arcs that find(item) gives, with GROUP threads for each item. The
- * grid's rows share each item's arcs. */
-template <unsigned GROUP, class Find, class Visit>
-static __device__ void expand(size_t count, Find find, Visit visit)
-{
-    if constexpr (GROUP == 1) {
-        expand_by_thread(count, find, visit);
-    } else {
-        for (size_t item = thread_number() / GROUP; item < count; item += thread_count() / GROUP) {
-            span row = find(item);
-            for (uint32_t arc = row.begin + blockIdx.y * GROUP + threadIdx.x % GROUP; arc < row.end;
-                 arc += gridDim.y * GROUP)
-                visit(item, arc);
-        }
-    }
-}
-
-/* A frontier of a few hubs would leave most of the GPU idle, so each then gets several blocks. */
-template <unsigned GROUP> static dim3 grid_to_expand(const step &step)
-{
-    constexpr unsigned MOST_SHARERS = 64;
-    unsigned blocks = blocks_for((size_t{step.vertices} + 1) * GROUP);
-    return {blocks, GROUP == THREADS ? std::min<unsigned>(MOST_BLOCKS / blocks, MOST_SHARERS) : 1};
 }
 
 #endif

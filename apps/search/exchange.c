@@ -169,7 +169,7 @@ static covey_status join_groups(const struct exchange *exchange, int round, int 
     return submit_join(exchange, round + 1, rank, parts);
 }
 
-covey_status exchange_run(struct exchange *exchange, enum form form, struct summary *summary)
+covey_status exchange_run(struct exchange *exchange, enum form form)
 {
     exchange->form = form;
     covey_status status = COVEY_OK;
@@ -178,9 +178,13 @@ covey_status exchange_run(struct exchange *exchange, enum form form, struct summ
     for (int round = 0; round < exchange->rounds; round++)
         for (int rank = 0; rank < exchange->rank_count && !status; rank++)
             status = join_groups(exchange, round, rank);
+    return status;
+}
+
+covey_status exchange_wait(const struct exchange *exchange, struct summary *summary)
+{
     covey_hold *hold = NULL;
-    if (!status)
-        status = covey_acquire(exchange->summary, NULL, &hold);
+    covey_status status = covey_acquire(exchange->summary, NULL, &hold);
     if (status)
         return status;
     memcpy(summary, covey_hold_data(hold)->ptr, sizeof *summary);

@@ -47,9 +47,11 @@ void exchange_free(struct exchange *exchange);
 /* For a task whose home is `rank`. */
 covey_handle *exchange_frontier(const struct exchange *exchange, enum form form, int rank);
 
-/* On every rank, after steps that write their findings in this form. Waits for this rank's
- * frontier. */
-covey_status exchange_run(struct exchange *exchange, enum form form, struct summary *summary);
+/* On every rank, after steps that write their findings in this form. */
+covey_status exchange_run(struct exchange *exchange, enum form form);
+
+/* Local. Waits for this rank's frontier. */
+covey_status exchange_wait(const struct exchange *exchange, struct summary *summary);
 
 /* Local. Brings the frontier into this form, unless it is in it. */
 covey_status exchange_convert(struct exchange *exchange, enum form form);

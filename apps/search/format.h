@@ -83,7 +83,7 @@ struct step {
     uint32_t stage;    /* The kernel's own: steps of different stages are timed apart. */
     uint32_t vertices; /* Of the frontier. */
     uint32_t arcs;     /* From it into this segment, roughly. */
-    uint32_t unused;
+    uint32_t hubs;     /* The places of the vertices whose rows are far the longest. */
     double horizon;
 };
 

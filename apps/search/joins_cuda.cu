@@ -54,20 +54,6 @@ static __device__ void add_up(summary *total, counter vertices, counter arcs)
     }
 }
 
-static __device__ uint32_t take_note(uint32_t vertex, summary *)
-{
-    return vertex;
-}
-
-static __device__ uint32_t take_note(entry element, summary *total)
-{
-    if (element.vertex == WAITING) {
-        atomicAdd(reinterpret_cast<counter *>(&total->waiting), counter{element.note});
-        lower(&total->nearest, element.distance);
-    }
-    return element.vertex;
-}
-
 /* A row of the grid for each part, and in it a share of the part for each block. */
 template <class Element>
 static __global__ void append_lists(list<Element> whole, summary *total,
@@ -89,10 +75,12 @@ static __global__ void append_lists(list<Element> whole, summary *total,
     for (size_t i = threadIdx.x; i < count; i += THREADS) {
         Element element = static_cast<const Element *>(own.ptr)[first + i];
         whole.elements[at + i] = element;
-        uint32_t vertex = take_note(element, total);
-        if (vertex != WAITING) {
+        if (vertex_of(element) != WAITING) {
             vertices++;
-            arcs += table.of_class[degree_class(vertex)];
+            arcs += table.of_class[degree_class(vertex_of(element))];
+        } else if constexpr (std::is_same_v<Element, entry>) {
+            atomicAdd(reinterpret_cast<counter *>(&total->waiting), counter{element.note});
+            lower(&total->nearest, element.distance);
         }
     }
     add_up(total, vertices, arcs);

@@ -9,6 +9,9 @@
 /* A segment counts its arcs in 32 bits, and MPI in an int. */
 static const uint64_t MOST_SEGMENT_ARCS = INT32_MAX;
 
+/* In and out together. */
+enum { HUB_DEGREE = 4096 };
+
 /* In an undirected graph the two are one array. */
 struct counts {
     const struct edge_list *list;
@@ -87,6 +90,7 @@ static void describe_degrees(struct order *order, const struct counts *counts)
         uint32_t vertex = order->vertices[place];
         arcs[degree_class(place)] += counts->out[vertex];
         members[degree_class(place)]++;
+        order->hubs += degree_of(counts, vertex) >= HUB_DEGREE;
         order->arcs += counts->out[vertex];
         paths += (double)counts->in[vertex] * counts->out[vertex];
     }

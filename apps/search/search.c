@@ -26,6 +26,7 @@ static covey_status submit_step(const struct search *search, size_t index, enum 
     step.shape = segment->shape;
     if (kind == STEP_PUSH) {
         double share = segment->shape.arcs / ((double)search->order.arcs + 1);
+        step.hubs = search->order.hubs;
         step.vertices = (uint32_t)search->frontier.vertices;
         step.arcs = (uint32_t)fmin(share * (double)search->frontier.arcs, UINT32_MAX);
     }
@@ -53,7 +54,12 @@ void search_step(struct search *search, enum step_kind kind, struct step step)
         search_note(search, submit_step(search, index, kind, step));
     }
     if (!search->result)
-        search_note(search, exchange_run(&search->exchange, form, &search->frontier));
+        search_note(search, exchange_run(&search->exchange, form));
+    if (kind == STEP_START)
+        search->frontier = (struct summary){
+            1, search->order.degrees.of_class[degree_class(step.source)], 0, INFINITY};
+    else if (!search->result)
+        search_note(search, exchange_wait(&search->exchange, &search->frontier));
     if (search->result)
         search->frontier = (struct summary){.nearest = INFINITY};
     search->rounds++;

@@ -1,6 +1,6 @@
 /* The steps of a search for shortest paths on a GPU, with a thread, a warp or a block for each
  * vertex. Every vertex that comes nearer waits at first, and a second kernel finds the near ones. */
-#include "search/device.cuh"
+#include "search/expand.cuh"
 #include "sssp/steps.h"
 
 static paths paths_of(const covey_call *call)
@@ -32,21 +32,16 @@ static int launch_start(const covey_call *call)
 }
 
 template <unsigned GROUP>
-static __global__ void relax(shape size, paths state, rows graph, list<entry> frontier,
-                             list<entry> found)
+static __global__ void relax(shape size, paths state, expansion<entry> arcs, list<entry> found)
 {
-    if (thread_number() == 0 && blockIdx.y == 0) {
+    if (thread_number() == 0) {
         *found.used = 1;
         found.elements[0] = {WAITING, 0, INFINITY};
     }
-    auto find = [&](size_t item) {
-        uint32_t vertex = frontier.elements[item].vertex;
-        return vertex == WAITING ? span{0, 0} : rows_find(&graph, vertex);
-    };
-    expand<GROUP>(*frontier.used, find, [&](size_t item, uint32_t index) {
-        const uint32_t *arc = &graph.arcs[size_t{index} * size.arc_words];
+    arcs.run<GROUP>([&](const entry &source, uint32_t index) {
+        const uint32_t *arc = &arcs.graph.arcs[size_t{index} * size.arc_words];
         uint32_t target = *arc;
-        double distance = frontier.elements[item].distance + arc_weight(arc, size.arc_words);
+        double distance = source.distance + arc_weight(arc, size.arc_words);
         if (distance < state.distances[target] && lower(&state.distances[target], distance))
             atomicOr(&state.waiting.words[target / WORD_BITS], bit_of(target));
     });
@@ -91,9 +86,8 @@ template <unsigned GROUP> static int launch_push(const covey_call *call)
 {
     const step &args = step_of(call);
     list<entry> found(call->data[USE_FOUND]);
-    relax<GROUP><<<grid_to_expand<GROUP>(args), THREADS, 0, stream_of(call)>>>(
-        args.shape, paths_of(call), rows_at(call->data[USE_ARCS].ptr, &args.shape),
-        list<entry>(call->data[USE_FRONTIER]), found);
+    expansion<entry> arcs(call, GROUP);
+    relax<GROUP><<<arcs.blocks, THREADS, 0, stream_of(call)>>>(args.shape, paths_of(call), arcs, found);
     admit<<<blocks_for(args.shape.vertices / WORD_BITS), THREADS, 0, stream_of(call)>>>(
         args, paths_of(call), found);
     return 0;

@@ -138,7 +138,7 @@ outcome imbalance_covey(struct imbalance *bench, bool balances, bool counts, dou
 {
     struct app *app = bench->app;
     struct program program = {.bench = bench};
-    struct workload workload = {reset, submit, &program};
+    struct workload workload = {.reset = reset, .submit = submit, .context = &program};
     outcome result = open_runtime(app, balances);
     if (!result)
         result = job_agree(create(&program));

@@ -60,7 +60,7 @@ static outcome submit(void *context)
 static outcome with_covey(struct latency *bench, bool counts, double *seconds)
 {
     struct app *app = bench->app;
-    struct workload workload = {reset, submit, bench};
+    struct workload workload = {.reset = reset, .submit = submit, .context = bench};
     outcome result = app_open(app);
     if (!result)
         result = job_agree(create(bench));
