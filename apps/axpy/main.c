@@ -116,7 +116,8 @@ static outcome run(struct app *app, size_t length, size_t vectors)
     progress_show("generating");
     outcome result = create(&axpy, length, vectors);
     if (!result)
-        result = measure(app, &(struct workload){reset, submit, &axpy});
+        result =
+            measure(app, &(struct workload){.reset = reset, .submit = submit, .context = &axpy});
     if (result)
         return result;
     progress_show("verifying");

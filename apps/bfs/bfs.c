@@ -6,11 +6,10 @@
 #include "search/search.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* A pull stops at a vertex's first parent, and so sees about one in this many of the arcs that are
  * left. It also passes over every vertex, for the cost of a fraction of an arc. */
-static double PULL_SAVING = 32;
+static const double PULL_SAVING = 32;
 static const double VERTEX_COST = 0.5;
 
 /* Pulls in a row find ever fewer vertices, and later ones than this are alike. */
@@ -18,7 +17,6 @@ enum { LAST_PULL_STAGE = 2 };
 
 static void run(struct search *search, uint32_t source)
 {
-    if (getenv("A")) PULL_SAVING = atof(getenv("A"));
     double arcs_left = (double)search->order.arcs;
     uint32_t pulls = 0;
     search_step(search, STEP_START, (struct step){.source = source});

@@ -1,4 +1,5 @@
-/* The steps of a breadth-first search on a GPU, with a thread, a warp or a block for each vertex. */
+/* The steps of a breadth-first search on a GPU, with a thread, a warp or a block for each vertex.
+ */
 #include "bfs/steps.h"
 #include "search/expand.cuh"
 
@@ -67,7 +68,8 @@ static __device__ uint32_t find_parent(const columns &graph, const uint32_t *fro
 
 /* For a whole warp, whose lanes ask about a vertex each. A column that is still long after a few
  * sources would hold up the warp, so the warp shares the rest. */
-static __device__ uint32_t search_column(const columns &graph, const uint32_t *frontier, span column)
+static __device__ uint32_t search_column(const columns &graph, const uint32_t *frontier,
+                                         span column)
 {
     constexpr uint32_t ALONE = 16;
     uint32_t shared = min(column.begin + ALONE, column.end);
@@ -129,7 +131,8 @@ static __global__ void pull_by_group(step args, tree state, columns graph, const
         uint32_t end = graph.starts[vertex + 1];
         uint32_t parent = NO_PARENT;
         for (uint32_t i = graph.starts[vertex]; i < end; i += GROUP) {
-            parent = find_parent(graph, frontier, {i + threadIdx.x % GROUP, min(i + GROUP, end)}, GROUP);
+            parent =
+                find_parent(graph, frontier, {i + threadIdx.x % GROUP, min(i + GROUP, end)}, GROUP);
             if (any_of_group<GROUP>(parent != NO_PARENT))
                 break;
         }
@@ -149,7 +152,8 @@ template <unsigned GROUP> static int launch_pull(const covey_call *call)
     cudaError_t error = cudaSuccess;
     if constexpr (GROUP > 1) {
         kernel = pull_by_group<GROUP>;
-        error = cudaMemsetAsync(found, 0, call->data[USE_FOUND].rows * sizeof *found, stream_of(call));
+        error =
+            cudaMemsetAsync(found, 0, call->data[USE_FOUND].rows * sizeof *found, stream_of(call));
     }
     kernel<<<blocks_for(size_t{args.shape.vertices} * GROUP), THREADS, 0, stream_of(call)>>>(
         args, tree_of(call), columns_at(call->data[USE_ARCS].ptr, &args.shape),

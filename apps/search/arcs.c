@@ -97,9 +97,9 @@ static outcome bucket(const struct edge_list *list, const struct order *order,
     for (uint32_t segment = 0; has_memory && segment < order->segment_count; segment++)
         for (uint32_t at = order->cuts[segment]; at < order->cuts[segment + 1]; at += WORD_BITS)
             segment_of_word[at / WORD_BITS] = segment;
-    has_memory = has_memory &&
-                 fill_buckets(&(struct dealing){list, order, segment_of_word, cursors, stride, NULL},
-                              segments);
+    has_memory = has_memory && fill_buckets(&(struct dealing){list, order, segment_of_word, cursors,
+                                                              stride, NULL},
+                                            segments);
     free(cursors);
     free(segment_of_word);
     return has_memory ? OUTCOME_OK : OUT_OF_MEMORY();

@@ -18,7 +18,8 @@ constexpr size_t MOST_BLOCKS = 4096;
 
 static inline unsigned blocks_for(size_t threads)
 {
-    return static_cast<unsigned>(std::clamp<size_t>((threads + THREADS - 1) / THREADS, 1, MOST_BLOCKS));
+    return static_cast<unsigned>(
+        std::clamp<size_t>((threads + THREADS - 1) / THREADS, 1, MOST_BLOCKS));
 }
 
 static inline cudaStream_t stream_of(const covey_call *call)

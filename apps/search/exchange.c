@@ -17,8 +17,7 @@ static covey_status create_frontier(struct making *making, const char *name, siz
     const struct exchange *exchange = making->exchange;
     covey_handle_spec list =
         COVEY_HANDLE(.name = name, .rows = vertices + exchange->order->segment_count,
-                     .element_size = entry_bytes(making->has_distances),
-                     .is_counted = true);
+                     .element_size = entry_bytes(making->has_distances), .is_counted = true);
     covey_handle_spec bitmap =
         COVEY_HANDLE(.name = name, .rows = vertices / WORD_BITS, .element_size = sizeof(uint32_t));
     if (owner != COVEY_NO_RANK && exchange->rank_count > 1) {
@@ -156,8 +155,8 @@ static covey_status join_findings(const struct exchange *exchange, int rank)
     return submit_join(exchange, 0, rank, parts);
 }
 
-/* Before round r, the ranks of each aligned group of 2^r know the same. So where the job ends inside
- * the other group, its last rank stands in for those that are missing. */
+/* Before round r, the ranks of each aligned group of 2^r know the same. So where the job ends
+ * inside the other group, its last rank stands in for those that are missing. */
 static covey_status join_groups(const struct exchange *exchange, int round, int rank)
 {
     int last = exchange->rank_count - 1;
@@ -196,10 +195,10 @@ covey_status exchange_convert(struct exchange *exchange, enum form form)
     enum form old = exchange->form;
     exchange->form = form;
     covey_handle *const *whole = exchange->whole.of;
-    return old == form ? COVEY_OK
-                       : covey_submit(exchange->runtime,
-                                      &COVEY_TASK(exchange->conversions[form],
-                                                  COVEY_USES(COVEY_WRITE(whole[form]),
-                                                             COVEY_READ(whole[old])),
-                                                  .kind = exchange->kind));
+    return old == form
+               ? COVEY_OK
+               : covey_submit(exchange->runtime, &COVEY_TASK(exchange->conversions[form],
+                                                             COVEY_USES(COVEY_WRITE(whole[form]),
+                                                                        COVEY_READ(whole[old])),
+                                                             .kind = exchange->kind));
 }

@@ -27,23 +27,27 @@ template <class Element> struct expansion {
     __device__ span row_of(size_t item, bool of_hub) const
     {
         uint32_t vertex = item < *count ? vertex_of(frontier[item]) : WAITING;
-        return vertex != WAITING && (vertex < hubs) == of_hub ? rows_find(&graph, vertex) : span{0, 0};
+        return vertex != WAITING && (vertex < hubs) == of_hub ? rows_find(&graph, vertex)
+                                                              : span{0, 0};
     }
 
     /* For a whole warp, which takes the rows that its lanes offer one after another. */
     template <class Visit>
     __device__ void share_rows(size_t item, span row, uint32_t stride, Visit visit) const
     {
-        for (unsigned left = __ballot_sync(ALL_LANES, row.begin < row.end); left; left &= left - 1) {
+        for (unsigned left = __ballot_sync(ALL_LANES, row.begin < row.end); left;
+             left &= left - 1) {
             int leader = __ffs(left) - 1;
             Element source = frontier[__shfl_sync(ALL_LANES, item, leader)];
             uint32_t end = __shfl_sync(ALL_LANES, row.end, leader);
-            for (uint32_t arc = __shfl_sync(ALL_LANES, row.begin, leader) + lane(); arc < end; arc += stride)
+            for (uint32_t arc = __shfl_sync(ALL_LANES, row.begin, leader) + lane(); arc < end;
+                 arc += stride)
                 visit(source, arc);
         }
     }
 
-    /* Teams of warps each look through a part of the frontier, interleaved since hubs come together. */
+    /* Teams of warps each look through a part of the frontier, interleaved since hubs come
+     * together. */
     template <class Visit> __device__ void visit_hubs(Visit visit) const
     {
         constexpr size_t ITEMS_PER_TEAM = 256;
@@ -55,7 +59,8 @@ template <class Element> struct expansion {
         for (size_t first = team; team < teams && first < *count; first += teams * WARP) {
             size_t item = first + lane() * teams;
             span row = row_of(item, true);
-            row.begin += static_cast<uint32_t>(thread_number() / WARP + item / teams) % members * WARP;
+            row.begin +=
+                static_cast<uint32_t>(thread_number() / WARP + item / teams) % members * WARP;
             share_rows(item, row, members * WARP, visit);
         }
     }

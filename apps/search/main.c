@@ -26,11 +26,12 @@ struct program {
 static outcome parse(struct program *program, int argc, char **argv)
 {
     struct flag flags[] = {
-        [GRAPH_FLAG_COUNT] = {"exchange", "interleave|butterfly",
-                              "send each segment's findings to all ranks (default), or in log P rounds",
-                              .choice = &program->search.pattern},
-        {"order", "high-degree-first|low-degree-first", "which segments start first (default: high)",
-         .choice = &program->search.step_order},
+        [GRAPH_FLAG_COUNT] =
+            {"exchange", "interleave|butterfly",
+             "send each segment's findings to all ranks (default), or in log P rounds",
+             .choice = &program->search.pattern},
+        {"order", "high-degree-first|low-degree-first",
+         "which segments start first (default: high)", .choice = &program->search.step_order},
         {"segments", "N", "how many to cut the graph into (default: to suit the workers)",
          .count = &program->segments},
         {"layout", "cyclic|rank0", "deal segments over the ranks (default), or keep them on rank 0",
@@ -44,10 +45,12 @@ static outcome parse(struct program *program, int argc, char **argv)
 static outcome load(struct program *program)
 {
     bool has_distances = program->search.algorithm->has_distances;
-    struct graph_needs needs = {
-        .weights = has_distances, .bytes_per_vertex = 40, .bytes_per_edge = has_distances ? 48 : 32};
+    struct graph_needs needs = {.weights = has_distances,
+                                .bytes_per_vertex = 40,
+                                .bytes_per_edge = has_distances ? 48 : 32};
     outcome result = graph_load(&program->graph, needs, &program->list);
-    return result ? result : sources_choose(&program->graph, &program->list, &program->trial.sources);
+    return result ? result
+                  : sources_choose(&program->graph, &program->list, &program->trial.sources);
 }
 
 static outcome build(struct program *program)

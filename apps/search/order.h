@@ -12,7 +12,7 @@ struct order {
     uint32_t *vertices; /* By place. */
     /* The places that segments cover. Vertices without an edge come last, and mostly lie beyond. */
     uint32_t covered;
-    uint32_t hubs; /* So many of the first have a degree in the thousands. */
+    uint32_t hubs;    /* So many of the first have a degree in the thousands. */
     uint64_t arcs;    /* With parallel ones, and without self-loops. */
     double branching; /* The mean number of arcs that leave an arc's target. */
     struct degrees degrees;

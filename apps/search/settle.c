@@ -6,9 +6,11 @@
 
 static double segment_bytes(const struct search *search, const struct shape *shape)
 {
-    size_t words = rows_words(shape) + (search->algorithm->cpu[STEP_PULL] ? columns_words(shape) : 0);
+    size_t words =
+        rows_words(shape) + (search->algorithm->cpu[STEP_PULL] ? columns_words(shape) : 0);
     size_t found = shape->vertices * entry_bytes(search->algorithm->has_distances);
-    return (double)(words * sizeof(uint32_t) + found + search->algorithm->state_bytes(shape->vertices));
+    return (double)(words * sizeof(uint32_t) + found +
+                    search->algorithm->state_bytes(shape->vertices));
 }
 
 /* The first GPU, from the one whose turn it is, that has room. */
@@ -36,7 +38,8 @@ static covey_status settle(const struct search *search, double *room, int gpus)
     double frontiers =
         2.0 * search->order.covered * (double)entry_bytes(search->algorithm->has_distances);
     for (int i = 0; i < gpus; i++)
-        room[i] = 0.9 * (double)covey_worker_at(search->runtime, cores + i)->memory_bytes - frontiers;
+        room[i] =
+            0.9 * (double)covey_worker_at(search->runtime, cores + i)->memory_bytes - frontiers;
     covey_status status = COVEY_OK;
     int turn = 0;
     for (size_t i = 0; i < search->order.segment_count && !status; i++) {

@@ -17,8 +17,8 @@ struct trial {
     double rounds; /* The mean. */
 };
 
-/* Collective. Searches from each source in each run that --cold and --repeat ask for, and checks the
- * last run's results. Sets app->seconds and app->wrong. */
+/* Collective. Searches from each source in each run that --cold and --repeat ask for, and checks
+ * the last run's results. Sets app->seconds and app->wrong. */
 outcome trial_run(struct trial *trial);
 
 /* Collective. One search that counts for nothing. */

@@ -7,9 +7,21 @@
 #include "sssp/steps.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-static double K(const char *n, double d) { return getenv(n) ? atof(getenv(n)) : d; }
+
+/* What a round costs beside its work, in arcs. A GPU gets through far more while it is waited for.
+ */
+static const double CPU_ROUND_COST = 500;
+static const double GPU_ROUND_COST = 2e5;
+
+/* At the narrowest, about this many of a vertex's arcs stay within the horizon. */
+static const double NEAR_ARCS = 4;
+
+/* A phase's width is left alone while its work is between these multiples of its overhead. */
+static const double LEAST_WORK = 2;
+static const double MOST_WORK = 16;
+
+/* A phase ends in ever smaller frontiers. Below this share of its work, the next one joins in. */
+static const double TAIL_SHARE = 1.0 / 8;
 
 /* From one advance of the horizon to the next. Work is in arcs. */
 struct phase {
@@ -20,39 +32,36 @@ struct phase {
 
 static double next_width(const struct phase *phase, double narrowest)
 {
-    if (phase->work < K("G", 2) * phase->overhead)
+    if (phase->work < LEAST_WORK * phase->overhead)
         return 2 * phase->width;
-    return phase->work > K("H", 16) * phase->overhead ? fmax(phase->width / 2, narrowest) : phase->width;
+    if (phase->work > MOST_WORK * phase->overhead)
+        return fmax(phase->width / 2, narrowest);
+    return phase->width;
 }
 
 static void run(struct search *search, uint32_t source)
 {
     const struct summary *frontier = &search->frontier;
-    double round_cost = search->has_gpus ? K("RG", 2e5) : K("R", 500);
-    double narrowest = K("C", 8) * search->typical_weight / fmax(search->order.branching, 1);
+    double round_cost = search->has_gpus ? GPU_ROUND_COST : CPU_ROUND_COST;
+    double narrowest = NEAR_ARCS * search->typical_weight / fmax(search->order.branching, 1);
     struct phase phase = {.width = narrowest};
     double horizon = narrowest;
     double nearest = INFINITY;
-    double tail = K("T", 8), all = 0;
-    bool log = getenv("L");
     search_step(search, STEP_START, (struct step){.source = source});
     while (frontier->vertices > 0 || nearest < INFINITY) {
         double arcs = (double)frontier->arcs;
-        all += arcs;
         phase.work += arcs;
-        bool advances = nearest < INFINITY && arcs * tail <= phase.work;
+        bool advances = nearest < INFINITY && arcs <= TAIL_SHARE * phase.work;
         if (advances) {
-            if (log) fprintf(stderr, "round %zu h %g w %g work %g over %g\n", search->rounds, horizon, phase.width, phase.work, phase.overhead);
             phase = (struct phase){.width = next_width(&phase, narrowest)};
             horizon = fmax(horizon, nearest) + phase.width;
             nearest = INFINITY;
         }
-        search_step(search, STEP_PUSH,
-                    (struct step){.stage = advances ? STAGE_ADVANCE : STAGE_RELAX, .horizon = horizon});
+        uint32_t stage = advances ? STAGE_ADVANCE : STAGE_RELAX;
+        search_step(search, STEP_PUSH, (struct step){.stage = stage, .horizon = horizon});
         nearest = fmin(nearest, frontier->nearest);
         phase.overhead += round_cost + (double)frontier->waiting;
     }
-    if (getenv("W")) fprintf(stderr, "%.2f/%zu ", all / (double)search->order.arcs, search->rounds);
 }
 
 static void clear(void *result, size_t vertices, uint32_t source)

@@ -1,9 +1,9 @@
 /* The steps of a search for shortest paths.
  *
- * A push relaxes the arcs from the frontier. Vertices that come nearer are found, if they are within
- * the step's horizon, and otherwise wait. The first entry found is the segment's WAITING one. Its
- * distance is at most that of each vertex that began to wait. A push of STAGE_ADVANCE has a new
- * horizon, so it looks at all that wait, and reports on all that are left. */
+ * A push relaxes the arcs from the frontier. Vertices that come nearer are found, if they are
+ * within the step's horizon, and otherwise wait. The first entry found is the segment's WAITING
+ * one. Its distance is at most that of each vertex that began to wait. A push of STAGE_ADVANCE has
+ * a new horizon, so it looks at all that wait, and reports on all that are left. */
 #ifndef APPS_SSSP_STEPS_H
 #define APPS_SSSP_STEPS_H
 

@@ -134,7 +134,8 @@ static struct entry *list_word(const struct push *push, uint32_t word, uint32_t 
 {
     for (; bits; bits &= bits - 1) {
         uint32_t vertex = word * WORD_BITS + (uint32_t)__builtin_ctz(bits);
-        *entries++ = (struct entry){push->shape.first + vertex, note, push->paths.distances[vertex]};
+        *entries++ =
+            (struct entry){push->shape.first + vertex, note, push->paths.distances[vertex]};
     }
     return entries;
 }

@@ -1,5 +1,6 @@
 /* The steps of a search for shortest paths on a GPU, with a thread, a warp or a block for each
- * vertex. Every vertex that comes nearer waits at first, and a second kernel finds the near ones. */
+ * vertex. Every vertex that comes nearer waits at first, and a second kernel finds the near ones.
+ */
 #include "search/expand.cuh"
 #include "sssp/steps.h"
 
@@ -70,7 +71,8 @@ static __global__ void admit(step args, paths state, list<entry> found)
             state.waiting.words[word] = bits & ~near;
         for (entry *next = found.extend(bit_count(near)); near; near &= near - 1) {
             uint32_t bit = __ffs(near) - 1;
-            *next++ = {args.shape.first + static_cast<uint32_t>(word) * WORD_BITS + bit, 0, distances[bit]};
+            *next++ = {args.shape.first + static_cast<uint32_t>(word) * WORD_BITS + bit, 0,
+                       distances[bit]};
         }
     }
     waiting = warp_sum(waiting);
@@ -87,7 +89,8 @@ template <unsigned GROUP> static int launch_push(const covey_call *call)
     const step &args = step_of(call);
     list<entry> found(call->data[USE_FOUND]);
     expansion<entry> arcs(call, GROUP);
-    relax<GROUP><<<arcs.blocks, THREADS, 0, stream_of(call)>>>(args.shape, paths_of(call), arcs, found);
+    relax<GROUP>
+        <<<arcs.blocks, THREADS, 0, stream_of(call)>>>(args.shape, paths_of(call), arcs, found);
     admit<<<blocks_for(args.shape.vertices / WORD_BITS), THREADS, 0, stream_of(call)>>>(
         args, paths_of(call), found);
     return 0;
