@@ -20,9 +20,11 @@ function(command_line_test name)
     $<TARGET_FILE_DIR:covey-gemm> ${MPIEXEC_EXECUTABLE} ${COVEY_SHARED_INPUTS})
 endfunction()
 
-foreach(name usage generated files cholesky bench small_tasks balancing two_hosts public_matrix)
+foreach(name usage generated files cholesky bench small_tasks balancing two_hosts public_matrix
+    graphs public_graphs)
   command_line_test(${name})
 endforeach()
 command_line_test(gpu LABELS gpu)
 command_line_test(cholesky_gpu LABELS gpu)
+command_line_test(graphs_gpu LABELS gpu)
 command_line_test(nccl LABELS gpu)

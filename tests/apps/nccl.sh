@@ -1,5 +1,6 @@
 #!/bin/sh
-# GEMM, CUDA tasks that migrate, and the random graph over real NCCL. Skipped without a GPU or NCCL.
+# GEMM, CUDA tasks that migrate, frontiers and the random graph over real NCCL. Skipped without a GPU
+# or NCCL.
 # NCCL refuses two ranks on one GPU, so each is told that it is on a host of its own.
 . "$(dirname "$0")/common.sh"
 
@@ -24,6 +25,8 @@ for ranks in 2 4; do
     succeeds "$ranks" ../tests/bin/test-random-graph nccl dmdap multiple $((6 * ranks)) 2
     cat "$out"
 done
+
+succeeds 2 ../tests/bin/test_searches nccl 0 3
 
 verified 4 covey-bench imbalance --device gpu --tasks 40 --repeat 1 --cold --baselines nobody \
     --set cluster.transport=nccl

@@ -1,5 +1,4 @@
-/* Runs the graph tests in a scratch folder. The argument, if any, is the folder of public graphs.
- */
+/* Runs the tests of graph files in a scratch folder. */
 #include "support.h"
 
 #include <ftw.h>
@@ -20,7 +19,6 @@ int main(int argc, char **argv)
     /* A rank that left a test early would keep the others waiting. */
     if (job_rank_count() > 1)
         setenv("CMOCKA_TEST_ABORT", "1", 1);
-    int failures = test_public(argc > 1 ? argv[1] : NULL);
 
     char folder[] = "graph-XXXXXX";
     if (job_rank() == 0 && !mkdtemp(folder))
@@ -28,7 +26,7 @@ int main(int argc, char **argv)
     MPI_Bcast(folder, sizeof folder, MPI_CHAR, 0, MPI_COMM_WORLD);
     if (chdir(folder) != 0)
         MPI_Abort(MPI_COMM_WORLD, 1);
-    failures += test_formats();
+    int failures = test_formats();
     failures += test_refusals();
     failures += test_kronecker();
     failures += test_saving();

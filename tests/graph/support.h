@@ -19,7 +19,6 @@
 /* Each file's tests. They return how many failed. */
 int test_formats(void);
 int test_kronecker(void);
-int test_public(const char *folder);
 int test_refusals(void);
 int test_saving(void);
 int test_verify(void);
