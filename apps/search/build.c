@@ -1,14 +1,10 @@
 /* Builds each rank's segments from the edge list, and makes handles of them. */
-#include "common/arithmetic.h"
 #include "common/parallel.h"
 #include "search/pack.h"
 #include "search/search.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* More segments balance better, but each looks at the whole frontier and costs a GPU launches. */
-enum { SEGMENTS_PER_CORE = 2, SEGMENTS_PER_GPU = 4, MOST_SEGMENTS_PER_RANK = 64 };
 
 enum { WEIGHT_SAMPLES = 1 << 16 };
 
@@ -23,25 +19,6 @@ struct building {
     struct arcs *arcs;
     struct packed *packed;
 };
-
-size_t search_segment_count(const covey_runtime *runtime)
-{
-    size_t gpus = (size_t)covey_worker_count(runtime, COVEY_KIND_GPU);
-    size_t cores = (size_t)covey_worker_count(runtime, COVEY_KIND_CPU);
-    uint64_t count =
-        smaller(gpus ? gpus * SEGMENTS_PER_GPU : cores * SEGMENTS_PER_CORE, MOST_SEGMENTS_PER_RANK);
-    MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
-    return count;
-}
-
-/* To and fro, so that each rank gets both dense segments and sparse ones. */
-void search_deal(struct assignment *assignments, size_t count, int ranks)
-{
-    for (size_t i = 0; i < count; i++) {
-        int turn = (int)(i % (2 * (size_t)ranks));
-        assignments[i] = (struct assignment){.rank = turn < ranks ? turn : 2 * ranks - 1 - turn};
-    }
-}
 
 static void *allocate_words(const struct search *search, size_t words)
 {

@@ -57,7 +57,8 @@ static outcome build(struct program *program)
 {
     struct search *search = &program->search;
     search->runtime = program->app.runtime;
-    size_t wanted = program->segments ? program->segments : search_segment_count(search->runtime);
+    size_t wanted = program->segments ? program->segments
+                                      : search_segment_count(search->runtime, &program->list);
     progress_show("ordering");
     double start = job_clock_start();
     outcome result = order_create(&search->order, &program->list, wanted);

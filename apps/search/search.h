@@ -17,6 +17,7 @@ struct assignment {
 struct segment {
     struct shape shape;
     struct assignment assignment;
+    covey_kind kind;                /* Of worker, where its rank's GPUs have no room for it. */
     covey_handle *arcs[STEP_KINDS]; /* The rows to push, and the columns to pull. */
     covey_handle *state;
 };
@@ -47,7 +48,7 @@ struct search {
 };
 
 /* Collective. How many segments suit the job's workers. */
-size_t search_segment_count(const covey_runtime *runtime);
+size_t search_segment_count(const covey_runtime *runtime, const struct edge_list *list);
 
 /* Deals segments over the first `ranks`, and leaves the rest to the runtime. */
 void search_deal(struct assignment *assignments, size_t count, int ranks);
