@@ -14,10 +14,15 @@ static const double BYTES_PER_ARC = 9;
 static const double BYTES_PER_VERTEX = 32;
 
 /* Less what its pool keeps free. */
-static double gpu_room(const covey_runtime *runtime, int gpu)
+static double usable(size_t pool)
+{
+    return 0.9 * (double)pool;
+}
+
+static size_t gpu_pool(const covey_runtime *runtime, int gpu)
 {
     int cores = covey_worker_count(runtime, COVEY_KIND_CPU);
-    return 0.9 * (double)covey_worker_at(runtime, cores + gpu)->memory_bytes;
+    return covey_worker_at(runtime, cores + gpu)->memory_bytes;
 }
 
 size_t search_segment_count(const covey_runtime *runtime, const struct edge_list *list)
@@ -26,7 +31,7 @@ size_t search_segment_count(const covey_runtime *runtime, const struct edge_list
     double arcs = (double)list->total * (list->is_undirected ? 2 : 1) / job_rank_count();
     double left_to_cores = BYTES_PER_ARC * arcs + BYTES_PER_VERTEX * (double)list->vertices;
     for (int i = 0; i < gpus; i++)
-        left_to_cores -= gpu_room(runtime, i);
+        left_to_cores -= usable(gpu_pool(runtime, i));
     size_t cores = left_to_cores > 0 ? (size_t)covey_worker_count(runtime, COVEY_KIND_CPU) : 0;
     uint64_t count = smaller(larger((size_t)gpus * SEGMENTS_PER_GPU, cores * SEGMENTS_PER_CORE),
                              MOST_SEGMENTS_PER_RANK);
@@ -43,7 +48,15 @@ void search_deal(struct assignment *assignments, size_t count, int ranks)
     }
 }
 
-static double segment_bytes(const struct search *search, const struct shape *shape)
+double search_gpu_room(const struct search *search, size_t pool)
+{
+    /* A whole frontier, and the other segments' findings. */
+    double frontiers =
+        2.0 * search->order.covered * (double)entry_bytes(search->algorithm->has_distances);
+    return usable(pool) - frontiers;
+}
+
+double search_segment_bytes(const struct search *search, const struct shape *shape)
 {
     size_t words =
         rows_words(shape) + (search->algorithm->cpu[STEP_PULL] ? columns_words(shape) : 0);
@@ -73,7 +86,7 @@ static covey_status copy_to(const struct segment *segment, covey_memory memory)
 static covey_status settle_segment(const struct search *search, struct segment *segment,
                                    double *room, int gpus, int turn)
 {
-    double bytes = segment_bytes(search, &segment->shape);
+    double bytes = search_segment_bytes(search, &segment->shape);
     covey_memory memory = segment->assignment.device ? segment->assignment.device
                                                      : choose_gpu(room, gpus, turn, bytes);
     if (memory == COVEY_HOST) {
@@ -88,11 +101,8 @@ static covey_status settle_segment(const struct search *search, struct segment *
 /* Segments take about equally long, and those of low degrees are the smallest. So they go first. */
 static covey_status settle(const struct search *search, double *room, int gpus)
 {
-    /* A whole frontier, and the other segments' findings. */
-    double frontiers =
-        2.0 * search->order.covered * (double)entry_bytes(search->algorithm->has_distances);
     for (int i = 0; i < gpus; i++)
-        room[i] = gpu_room(search->runtime, i) - frontiers;
+        room[i] = search_gpu_room(search, gpu_pool(search->runtime, i));
     covey_status status = COVEY_OK;
     int turn = 0;
     for (size_t i = search->order.segment_count; i-- > 0 && !status;) {
