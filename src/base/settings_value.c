@@ -184,9 +184,12 @@ static bool parse(const struct setting *row, const char *text, void *field)
         *(const char **)field = text;
         return is_choice(row, text);
     case SETTING_LIST:
-    case SETTING_PATH:
         *(const char **)field = text;
         return true;
+    case SETTING_PATH:
+        *(const char **)field = text;
+        /* Taken as it stands, "~/models" would make a folder named "~". */
+        return *text != '~' && *text != '$';
     }
     return false;
 }
@@ -240,13 +243,21 @@ void setting_range(const struct setting *row, char range[SETTING_RANGE_CAPACITY]
     }
 }
 
+static const char *hint_for(const struct setting *row)
+{
+    if (row->type == SETTING_SIZE || row->type == SETTING_AMOUNT)
+        return " (sizes are written 4096, 64KiB, 1.5GiB or 2GB)";
+    if (row->type == SETTING_PATH)
+        return " (~ and variables are not expanded: write the path in full)";
+    return "";
+}
+
 static covey_status refuse(const struct setting *row, const char *text)
 {
     char range[SETTING_RANGE_CAPACITY];
     setting_range(row, range);
-    bool has_units = row->type == SETTING_SIZE || row->type == SETTING_AMOUNT;
     return FAIL(COVEY_ERROR_SETTING, "%s must be %s, not \"%.64s\"%s", row->name, range, text,
-                has_units ? " (sizes are written 4096, 64KiB, 1.5GiB or 2GB)" : "");
+                hint_for(row));
 }
 
 /* Leaves one comma between items, and no blanks around them. */

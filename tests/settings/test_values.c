@@ -127,6 +127,15 @@ static void names_are_lowered_and_paths_kept(void **state)
     refused("node.policy=", "node.policy must be a name");
 }
 
+static void paths_that_need_a_shell_are_refused(void **state)
+{
+    (void)state;
+    refused("models.dir=~/models", "~ and variables are not expanded");
+    refused("trace.file=$SCRATCH/run.json", "not \"$SCRATCH/run.json\"");
+    assert_refused(from_file("policy: {library: ~ann/own.so}"), "covey.yaml:1: ", "not expanded");
+    assert_string_equal(with("models.dir=./~/a$b")->models.dir, "./~/a$b");
+}
+
 static void numbers_and_choices(void **state)
 {
     (void)state;
@@ -173,6 +182,7 @@ int main(void)
         SETTINGS_TEST(sizes),
         SETTINGS_TEST(amounts),
         SETTINGS_TEST(names_are_lowered_and_paths_kept),
+        SETTINGS_TEST(paths_that_need_a_shell_are_refused),
         SETTINGS_TEST(numbers_and_choices),
         SETTINGS_TEST(lists),
         SETTINGS_TEST(texts),
