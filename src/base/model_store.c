@@ -106,13 +106,14 @@ static void path_of(const char *folder, const char *stem, const char *ending, ch
     snprintf(path, PATH_MAX, "%s/%s%s", folder, stem, ending);
 }
 
-void model_store_load(const char *folder, const char *stem, bool warns, struct model_table *table)
+bool model_store_load(const char *folder, const char *stem, bool warns, struct model_table *table)
 {
     char path[PATH_MAX];
     path_of(folder, stem, ".yaml", path);
     enum model_reading reading = read_file(path, table);
     if (reading != MODELS_WHOLE && warns)
         warn_of(reading);
+    return reading == MODELS_DAMAGED;
 }
 
 /* These leave the reason for a failure in errno. */

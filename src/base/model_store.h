@@ -12,8 +12,9 @@ bool model_store_folder(const char *setting, const char *hardware, char folder[P
 /* Kernels of different names get different stems. */
 void model_store_stem(const char *kernel, char stem[MODEL_STEM_CAPACITY]);
 
-/* Fills an empty table. A missing file has no rows; other trouble is worth a warning. */
-void model_store_load(const char *folder, const char *stem, bool warns, struct model_table *table);
+/* Fills an empty table. A missing file has no rows; other trouble is worth a warning. Returns
+ * whether the file is damaged. */
+bool model_store_load(const char *folder, const char *stem, bool warns, struct model_table *table);
 
 /* Brings merged rows into their kernels' files, or sets the error message. A file that it cannot
  * read costs a warning, unless the caller `has_warned` at loading. */

@@ -24,6 +24,7 @@ struct covey_kernel {
     struct gpu_implementation gpu[COVEY_MAX_IMPLEMENTATIONS];
     int counts[SIDES];
     char implementation_names[SIDES][COVEY_MAX_IMPLEMENTATIONS][IMPLEMENTATION_NAME_CAPACITY];
+    bool has_damaged_models[SIDES];
     covey_kernel *older; /* Among the movable ones. */
     char name[];
 };

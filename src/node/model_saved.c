@@ -60,7 +60,8 @@ static void load_kind(covey_kernel *kernel, covey_kind kind)
     char stem[MODEL_STEM_CAPACITY];
     struct model_table table = {0};
     model_store_stem(kernel->name, stem);
-    model_store_load(folder, stem, kernel->node->config.rank == 0, &table);
+    kernel->has_damaged_models[side_of(kind)] =
+        model_store_load(folder, stem, kernel->node->config.rank == 0, &table);
     for (size_t i = 0; i < table.count; i++)
         restore(kernel, kind, &table.rows[i]);
     model_table_free(&table);
@@ -100,14 +101,26 @@ static void collect_shape(const covey_kernel *kernel, covey_kind kind, const str
     }
 }
 
+static void collect_kernel(const covey_kernel *kernel, covey_kind kind, struct model_table *table)
+{
+    for (size_t i = 0; i < kernel->models.shapes.capacity; i++) {
+        const struct model *model = kernel->models.shapes.slots[i].value;
+        if (model && model->has_tasks)
+            collect_shape(kernel, kind, model, table);
+    }
+    /* A row without samples is not saved, but has the file replaced even if no task has run. */
+    if (kernel->has_damaged_models[side_of(kind)]) {
+        struct model_row row = {0};
+        model_store_stem(kernel->name, row.stem);
+        model_table_add(table, &row);
+    }
+}
+
 void saved_models_collect(const struct node *node, covey_kind kind, struct model_table *table)
 {
     for (size_t i = 0; i < node->kernels.capacity; i++) {
         const covey_kernel *kernel = node->kernels.slots[i].value;
-        for (size_t j = 0; kernel && j < kernel->models.shapes.capacity; j++) {
-            const struct model *model = kernel->models.shapes.slots[j].value;
-            if (model && model->has_tasks)
-                collect_shape(kernel, kind, model, table);
-        }
+        if (kernel)
+            collect_kernel(kernel, kind, table);
     }
 }

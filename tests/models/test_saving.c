@@ -196,6 +196,24 @@ TEST(so_does_a_home_that_cannot_be_written)
     expect_one_warning_from_a_run("cannot save models");
 }
 
+TEST(a_damaged_file_is_replaced_though_its_kernel_has_no_task)
+{
+    begin(BOTH, false);
+    run_tasks(COVEY_KIND_GPU, 1);
+    finish();
+    if (rank == 0)
+        write_text(".cache/covey/models/gpu-test-device/k.yaml", "{{{");
+    for (int run = 0; run < 2; run++) {
+        warnings_begin();
+        begin(BOTH, false);
+        finish();
+        if (rank == 0 && run == 0)
+            expect_warning("damaged");
+        else
+            assert_string_equal(warnings_end(), "");
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -207,6 +225,7 @@ int main(int argc, char **argv)
         SAVING_TEST(loading_and_saving_can_be_turned_off),
         SAVING_TEST(a_damaged_file_costs_the_job_one_warning),
         SAVING_TEST(so_does_a_home_that_cannot_be_written),
+        SAVING_TEST(a_damaged_file_is_replaced_though_its_kernel_has_no_task),
     };
     return RUN_TESTS(tests);
 }
