@@ -27,10 +27,19 @@ add_library(app_graph STATIC graph/audit.c graph/blocks.c graph/columns.c graph/
   graph/verify_sssp.c)
 target_link_libraries(app_graph PUBLIC app_common)
 
+# Profiles and plans as files, and the way from one to the other. Searches take and follow them.
+add_library(app_plan STATIC plan/document.c plan/document_save.c plan/model.c plan/plan.c
+  plan/planner.c plan/profile.c plan/request.c plan/setup.c)
+target_link_libraries(app_plan PUBLIC app_common PkgConfig::YAML)
+
+add_executable(covey-plan plan/main.c)
+target_link_libraries(covey-plan PRIVATE app_plan)
+
 add_library(app_search STATIC search/arcs.c search/arcs_sort.c search/build.c search/exchange.c
   search/joins_cpu.c search/kernels.c search/main.c search/order.c search/pack.c search/pages.c
-  search/search.c search/settle.c search/trial.c)
-target_link_libraries(app_search PUBLIC app_graph)
+  search/search.c search/settle.c search/trial.c
+  plan/follow.c plan/links.c plan/profiler.c plan/stopwatch.c plan/survey.c)
+target_link_libraries(app_search PUBLIC app_graph app_plan PRIVATE PkgConfig::HWLOC)
 # Finding a row counts bits, for which the x86-64 baseline has no instruction.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_compile_options(app_search PUBLIC $<$<COMPILE_LANGUAGE:C>:-mpopcnt>)

@@ -11,6 +11,9 @@
 /* What getopt_long returns for the first flag: above any character. */
 enum { FIRST_CODE = 256 };
 
+/* What it returns for an argument that is not a flag. */
+enum { OPERAND_CODE = 1 };
+
 static const struct flag *flag_at(const struct flag *const *tables, int index)
 {
     for (; *tables; tables++)
@@ -99,28 +102,43 @@ static outcome refuse(const struct flag *const *tables, const char *argument)
     return FAILURE(OUTCOME_USAGE, "--%s needs a value: %s", flag->name, flag->value);
 }
 
+static outcome store_operand(struct text_list *operands, const char *argument)
+{
+    return operands ? text_list_append(operands, argument)
+                    : FAILURE(OUTCOME_USAGE, "unexpected argument '%s'; see --help", argument);
+}
+
 static outcome scan(const struct flag *const *tables, const struct option *options, int argc,
-                    char **argv)
+                    char **argv, struct text_list *operands)
 {
     opterr = 0;
-    for (;;) {
+    outcome result = OUTCOME_OK;
+    while (!result) {
         const char *argument = optind < argc ? argv[optind] : NULL;
-        int code = getopt_long(argc, argv, "+", options, NULL);
+        int code = getopt_long(argc, argv, "-", options, NULL);
         if (code == -1)
             break;
         const struct flag *flag = code >= FIRST_CODE ? flag_at(tables, code - FIRST_CODE) : NULL;
-        outcome result = flag && is_spelt_out(flag, argument)
-                             ? store(flag, optarg)
-                             : refuse(flag ? NULL : tables, argument);
-        if (result)
-            return result;
+        if (code == OPERAND_CODE)
+            result = store_operand(operands, optarg);
+        else if (flag && is_spelt_out(flag, argument))
+            result = store(flag, optarg);
+        else
+            result = refuse(flag ? NULL : tables, argument);
     }
-    if (optind < argc)
-        return FAILURE(OUTCOME_USAGE, "unexpected argument '%s'; see --help", argv[optind]);
-    return OUTCOME_OK;
+    /* Those after "--". */
+    for (; optind < argc && !result; optind++)
+        result = store_operand(operands, argv[optind]);
+    return result;
 }
 
 outcome options_parse(const struct flag *const *tables, int argc, char **argv)
+{
+    return options_parse_operands(tables, argc, argv, NULL);
+}
+
+outcome options_parse_operands(const struct flag *const *tables, int argc, char **argv,
+                               struct text_list *operands)
 {
     int count = 0;
     while (flag_at(tables, count))
@@ -133,7 +151,7 @@ outcome options_parse(const struct flag *const *tables, int argc, char **argv)
         options[i] = (struct option){flag->name, flag->given ? no_argument : required_argument,
                                      NULL, FIRST_CODE + i};
     }
-    outcome result = scan(tables, options, argc, argv);
+    outcome result = scan(tables, options, argc, argv, operands);
     free(options);
     return result;
 }

@@ -27,6 +27,9 @@ struct flag {
 
 /* `tables` ends with NULL, and each table with a flag that has no name. */
 outcome options_parse(const struct flag *const *tables, int argc, char **argv);
+/* The same, but arguments that are not flags are collected instead of refused. */
+outcome options_parse_operands(const struct flag *const *tables, int argc, char **argv,
+                               struct text_list *operands);
 void options_print(const struct flag *const *tables);
 
 outcome text_list_append(struct text_list *list, const char *text);

@@ -1,21 +1,27 @@
 /* What covey-bfs and covey-sssp do, from their flags to their report. */
+#include "common/arithmetic.h"
+#include "common/output.h"
 #include "common/progress.h"
 #include "common/report.h"
 #include "graph/load.h"
+#include "plan/follow.h"
+#include "plan/profiler.h"
 #include "search/trial.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LAYOUT_CYCLIC, LAYOUT_RANK0 };
+enum { LAYOUT_UNSAID = -1, LAYOUT_CYCLIC, LAYOUT_RANK0 };
 
 struct program {
     struct app app;
     struct graph_flags graph;
     size_t segments;
     int layout;
+    const char *profile;
+    const char *plan;
 
+    struct following *following; /* With --plan. */
     struct edge_list list;
     struct search search;
     struct trial trial;
@@ -36,9 +42,47 @@ static outcome parse(struct program *program, int argc, char **argv)
          .count = &program->segments},
         {"layout", "cyclic|rank0", "deal segments over the ranks (default), or keep them on rank 0",
          .choice = &program->layout},
+        {"profile", "OUT.yaml",
+         "first time every method on every segment and device, for covey-plan",
+         .text = &program->profile},
+        {"plan", "FILE.yaml", "run the segments where and how covey-plan said",
+         .text = &program->plan},
         {0}};
     graph_flags_declare(&program->graph, flags);
     return app_parse(&program->app, flags, argc, argv);
+}
+
+static outcome check_files(const struct program *program)
+{
+    const struct graph_flags *graph = &program->graph;
+    const char *const inputs[] = {program->plan, graph->graph, program->app.config};
+    const char *const outputs[] = {graph->out, graph->save_graph, program->app.trace};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        if (output_would_replace(program->profile, inputs[i]))
+            return FAILURE(OUTCOME_USAGE, "--profile would overwrite %s", inputs[i]);
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        if (output_would_replace(outputs[i], program->profile))
+            return FAILURE(OUTCOME_USAGE, "another output would overwrite the profile %s",
+                           outputs[i]);
+        if (output_would_replace(outputs[i], program->plan))
+            return FAILURE(OUTCOME_USAGE, "an output would overwrite the plan %s", outputs[i]);
+    }
+    return program->profile ? output_probe(program->profile) : OUTCOME_OK;
+}
+
+static int layout_ranks(const struct program *program)
+{
+    return program->layout == LAYOUT_RANK0 ? 1 : job_rank_count();
+}
+
+static outcome open_plan(struct program *program)
+{
+    outcome result = follow_open(program->plan, program->app.runtime,
+                                 program->search.algorithm->name, &program->following);
+    if (result)
+        return result;
+    return follow_check_flags(program->following, program->segments,
+                              program->layout == LAYOUT_UNSAID ? 0 : layout_ranks(program));
 }
 
 /* Building holds each arc twice, as it is sorted and as it is packed. */
@@ -53,29 +97,38 @@ static outcome load(struct program *program)
                   : sources_choose(&program->graph, &program->list, &program->trial.sources);
 }
 
-static outcome build(struct program *program)
+static outcome order(struct program *program)
 {
     struct search *search = &program->search;
-    search->runtime = program->app.runtime;
-    size_t wanted = program->segments ? program->segments
-                                      : search_segment_count(search->runtime, &program->list);
+    size_t wanted =
+        program->following ? program->following->plan.setup.subject.segments : program->segments;
+    if (!wanted)
+        wanted = search_segment_count(program->app.runtime, &program->list);
     progress_show("ordering");
     double start = job_clock_start();
     outcome result = order_create(&search->order, &program->list, wanted);
     program->order_seconds = job_clock_stop(start);
-    if (result)
-        return result;
+    if (!result && program->following)
+        result = follow_check_graph(program->following, search, &program->list);
+    return result;
+}
+
+static outcome build(struct program *program)
+{
+    struct search *search = &program->search;
+    search->runtime = program->app.runtime;
     size_t count = search->order.segment_count;
-    struct assignment *assignments = calloc(count, sizeof *assignments);
-    result = job_agree(assignments ? OUTCOME_OK : OUT_OF_MEMORY());
+    struct assignment *dealt = calloc(count, sizeof *dealt);
+    outcome result = job_agree(dealt ? OUTCOME_OK : OUT_OF_MEMORY());
     progress_show("building");
-    start = job_clock_start();
+    double start = job_clock_start();
     if (!result) {
-        search_deal(assignments, count, program->layout == LAYOUT_RANK0 ? 1 : job_rank_count());
-        result = search_build(search, &program->list, assignments);
+        search_deal(dealt, count, layout_ranks(program));
+        result = search_build(search, &program->list,
+                              program->following ? program->following->plan.assignments : dealt);
     }
     program->build_seconds = job_clock_stop(start);
-    free(assignments);
+    free(dealt);
     return result;
 }
 
@@ -91,11 +144,8 @@ static void report_distance(struct program *program, const char *name, long doub
 /* As text, since an id may be beyond what JSON's readers hold in a number. */
 static void report_sources(struct program *program)
 {
-    const struct sources *sources = &program->trial.sources;
-    char text[MOST_SOURCES * 24] = "";
-    for (size_t i = 0, length = 0; i < sources->count; i++)
-        length += (size_t)snprintf(text + length, sizeof text - length, "%s%" PRIu64, i ? " " : "",
-                                   edge_list_id(&program->list, sources->vertices[i]));
+    char text[SOURCES_CAPACITY];
+    trial_name_sources(&program->trial, text);
     report_text(&program->app, "sources", text);
 }
 
@@ -117,14 +167,24 @@ static outcome report(struct program *program)
         report_distance(program, "distance_sum", trial->tally.distance_sum);
     }
     report_number(app, "teps", trial->teps);
+    if (program->following)
+        report_number(app, "predicted_seconds", program->following->plan.predicted / 1e6);
     return report_print(app);
 }
 
 static outcome run(struct program *program)
 {
-    outcome result = app_open(&program->app);
+    outcome result = job_agree(job_rank() == 0 ? check_files(program) : OUTCOME_OK);
+    if (!result)
+        result = app_open(&program->app);
+    if (!result && program->plan)
+        result = open_plan(program);
     if (!result)
         result = load(program);
+    if (!result)
+        result = order(program);
+    if (!result && program->profile)
+        result = profiler_run(&program->trial, program->profile);
     if (!result)
         result = build(program);
     if (!result)
@@ -141,12 +201,14 @@ int search_main(const struct algorithm *algorithm, int argc, char **argv)
     snprintf(name, sizeof name, "covey-%s", algorithm->name);
     struct program program = {
         .app = {.name = name, .summary = algorithm->summary, .repeat = 1},
+        .layout = LAYOUT_UNSAID,
         .search = {.algorithm = algorithm},
         .trial = {.app = &program.app, .search = &program.search, .list = &program.list}};
     app_start(&program.app, &argc, &argv);
     outcome result = parse(&program, argc, argv);
     if (!result)
         result = run(&program);
+    free(program.following);
     free(program.trial.result);
     search_free(&program.search);
     edge_list_free(&program.list);

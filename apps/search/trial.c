@@ -4,6 +4,8 @@
 #include "common/measure.h"
 #include "common/progress.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 struct attempt {
@@ -22,7 +24,15 @@ static struct workload workload_of(struct attempt *attempt)
     return (struct workload){.submit = submit, .context = attempt, .wait = COVEY_WAIT_COMPLETION};
 }
 
-outcome trial_rehearse(const struct trial *trial, uint32_t source, double *seconds)
+void trial_name_sources(const struct trial *trial, char text[SOURCES_CAPACITY])
+{
+    const struct sources *sources = &trial->sources;
+    for (size_t i = 0, length = 0; i < sources->count; i++)
+        length += (size_t)snprintf(text + length, SOURCES_CAPACITY - length, "%s%" PRIu64,
+                                   i ? " " : "", edge_list_id(trial->list, sources->vertices[i]));
+}
+
+static outcome rehearse(const struct trial *trial, uint32_t source, double *seconds)
 {
     struct workload workload = workload_of(&(struct attempt){trial->search, source});
     return measure_uncounted(trial->app, &workload, seconds);
@@ -71,7 +81,7 @@ outcome trial_run(struct trial *trial)
     outcome result = job_agree(seconds && trial->result ? OUTCOME_OK : OUT_OF_MEMORY());
     for (size_t i = 0; i < count && !app->cold && !result; i++) {
         progress_show("warming up");
-        result = trial_rehearse(trial, trial->sources.vertices[i], seconds);
+        result = rehearse(trial, trial->sources.vertices[i], seconds);
     }
     for (size_t run = 0; run < app->repeat && !result; run++)
         result = run_once(trial, run, seconds);

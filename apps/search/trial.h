@@ -21,7 +21,8 @@ struct trial {
  * the last run's results. Sets app->seconds and app->wrong. */
 outcome trial_run(struct trial *trial);
 
-/* Collective. One search that counts for nothing. */
-outcome trial_rehearse(const struct trial *trial, uint32_t source, double *seconds);
+/* The sources' ids, with spaces between. */
+enum { SOURCES_CAPACITY = MOST_SOURCES * 24 };
+void trial_name_sources(const struct trial *trial, char text[SOURCES_CAPACITY]);
 
 #endif

@@ -1,0 +1,292 @@
+/* Loads a YAML file within fixed limits, and checks each value as it is asked for. */
+#include "plan/document.h"
+#include "common/input.h"
+#include "common/options.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+void value_refuse(struct value value, const char *format, ...)
+{
+    if (value.document->result)
+        return;
+    char reason[FAILURE_CAPACITY];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    value.document->result =
+        FAILURE(OUTCOME_USAGE, "%s:%zu: %s", value.document->name, value.line, reason);
+}
+
+static struct value place_of(struct document *document, yaml_mark_t mark)
+{
+    return (struct value){.document = document, .line = mark.line + 1};
+}
+
+static void blame_parser(struct document *document, const yaml_parser_t *parser)
+{
+    yaml_mark_t mark = parser->problem_mark;
+    /* Bad encoding comes with an offset instead of a line. */
+    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
+        mark.line += parser->input.string.start[i] == '\n';
+    if (parser->problem)
+        value_refuse(place_of(document, mark), "invalid YAML: %s %s", parser->problem,
+                     parser->context ? parser->context : "here");
+    else
+        document->result = OUT_OF_MEMORY();
+}
+
+struct census {
+    int depth;
+    size_t values;
+    bool has_ended;
+};
+
+static void count_token(struct document *document, struct census *census, const yaml_token_t *token)
+{
+    struct value place = place_of(document, token->start_mark);
+    switch (token->type) {
+    case YAML_ANCHOR_TOKEN:
+    case YAML_ALIAS_TOKEN:
+    case YAML_TAG_TOKEN:
+    case YAML_TAG_DIRECTIVE_TOKEN:
+        value_refuse(place, "anchors, aliases and tags are not allowed");
+        break;
+    case YAML_DOCUMENT_START_TOKEN:
+    case YAML_DOCUMENT_END_TOKEN:
+        census->has_ended = census->values > 0;
+        break;
+    case YAML_BLOCK_END_TOKEN:
+    case YAML_FLOW_MAPPING_END_TOKEN:
+    case YAML_FLOW_SEQUENCE_END_TOKEN:
+        census->depth -= census->depth > 0;
+        break;
+    case YAML_BLOCK_MAPPING_START_TOKEN:
+    case YAML_BLOCK_SEQUENCE_START_TOKEN:
+    case YAML_FLOW_MAPPING_START_TOKEN:
+    case YAML_FLOW_SEQUENCE_START_TOKEN:
+        if (++census->depth > MOST_DOCUMENT_DEPTH)
+            value_refuse(place, "nested deeper than %d levels", MOST_DOCUMENT_DEPTH);
+        break;
+    case YAML_SCALAR_TOKEN:
+        if (census->has_ended)
+            value_refuse(place, "a second YAML document; a file may hold only one");
+        census->values += census->values == 0;
+        break;
+    case YAML_KEY_TOKEN:
+    case YAML_BLOCK_ENTRY_TOKEN:
+    case YAML_FLOW_ENTRY_TOKEN:
+        if (++census->values > MOST_DOCUMENT_VALUES)
+            value_refuse(place, "more than %d values", MOST_DOCUMENT_VALUES);
+        break;
+    default:
+        break;
+    }
+}
+
+/* libyaml's loader has no limits of its own, so the tokens are looked at first. */
+static bool survey_tokens(struct document *document, yaml_parser_t *parser)
+{
+    struct census census = {0};
+    for (bool is_last = false; !is_last && !document->result;) {
+        yaml_token_t token;
+        if (!yaml_parser_scan(parser, &token))
+            return false;
+        count_token(document, &census, &token);
+        is_last = token.type == YAML_STREAM_END_TOKEN;
+        yaml_token_delete(&token);
+    }
+    return true;
+}
+
+static bool load_tree(struct document *document, yaml_parser_t *parser)
+{
+    return yaml_parser_load(parser, &document->tree);
+}
+
+static void parse(struct document *document, const char *text, size_t size,
+                  bool (*pass)(struct document *document, yaml_parser_t *parser))
+{
+    yaml_parser_t parser;
+    if (document->result)
+        return;
+    if (!yaml_parser_initialize(&parser)) {
+        document->result = OUT_OF_MEMORY();
+        return;
+    }
+    yaml_parser_set_input_string(&parser, (const unsigned char *)text, size);
+    if (!pass(document, &parser))
+        blame_parser(document, &parser);
+    yaml_parser_delete(&parser);
+}
+
+static void load(struct document *document)
+{
+    struct input input;
+    const char *text = NULL;
+    size_t size = 0;
+    document->result = input_open(&input, document->name);
+    if (!document->result)
+        document->result = input_bytes(&input, MOST_DOCUMENT_BYTES + 1, &text, &size);
+    if (size > MOST_DOCUMENT_BYTES)
+        document->result = BAD_INPUT(&input, "larger than %d MiB", MOST_DOCUMENT_BYTES >> 20);
+    parse(document, text, size, survey_tokens);
+    parse(document, text, size, load_tree);
+    input_close(&input);
+}
+
+struct value document_open(struct document *document, const char *name, const char *version_key,
+                           size_t version)
+{
+    *document = (struct document){.name = name};
+    load(document);
+    struct value root = {document, yaml_document_get_root_node(&document->tree), "the file", 1};
+    if (!value_has(root, version_key))
+        value_refuse(root, "not a file of this kind: it has no %s", version_key);
+    struct value stated = value_get(root, version_key);
+    size_t found = value_whole(stated, 1, INT32_MAX);
+    if (found > version)
+        value_refuse(stated, "version %zu of the format, but this release knows only %zu", found,
+                     version);
+    return root;
+}
+
+outcome document_close(struct document *document)
+{
+    yaml_document_delete(&document->tree);
+    return document->result;
+}
+
+static bool is_a(struct value value, yaml_node_type_t type)
+{
+    return !value.document->result && value.node && value.node->type == type;
+}
+
+static struct value child_of(struct value parent, int id, const char *key)
+{
+    const yaml_node_t *node = yaml_document_get_node(&parent.document->tree, id);
+    return (struct value){parent.document, node, key, node->start_mark.line + 1};
+}
+
+/* Empty unless it is one line of text, so that a message can show it. */
+static const char *text_of(struct value value)
+{
+    if (!is_a(value, YAML_SCALAR_NODE))
+        return "";
+    for (size_t i = 0; i < value.node->data.scalar.length; i++)
+        if (value.node->data.scalar.value[i] < ' ')
+            return "";
+    return (const char *)value.node->data.scalar.value;
+}
+
+static const yaml_node_pair_t *find_pair(struct value mapping, const char *key)
+{
+    if (!is_a(mapping, YAML_MAPPING_NODE))
+        return NULL;
+    for (const yaml_node_pair_t *pair = mapping.node->data.mapping.pairs.start;
+         pair < mapping.node->data.mapping.pairs.top; pair++)
+        if (strcmp(text_of(child_of(mapping, pair->key, key)), key) == 0)
+            return pair;
+    return NULL;
+}
+
+static bool check_mapping(struct value value)
+{
+    if (is_a(value, YAML_MAPPING_NODE))
+        return true;
+    value_refuse(value, "%s must hold \"key: value\" pairs", value.key);
+    return false;
+}
+
+void value_check_keys(struct value mapping, const char *keys)
+{
+    if (!check_mapping(mapping))
+        return;
+    for (const yaml_node_pair_t *pair = mapping.node->data.mapping.pairs.start;
+         pair < mapping.node->data.mapping.pairs.top && !mapping.document->result; pair++) {
+        struct value key = child_of(mapping, pair->key, mapping.key);
+        const char *text = text_of(key);
+        if (word_position(keys, '|', text, strlen(text)) < 0)
+            value_refuse(key, "unknown key '%.64s'; the keys here are %s", text, keys);
+        else if (find_pair(mapping, text) != pair)
+            value_refuse(key, "%s is given twice", text);
+    }
+}
+
+bool value_has(struct value mapping, const char *key)
+{
+    return find_pair(mapping, key) != NULL;
+}
+
+struct value value_get(struct value mapping, const char *key)
+{
+    const yaml_node_pair_t *pair = find_pair(mapping, key);
+    if (pair)
+        return child_of(mapping, pair->value, key);
+    if (check_mapping(mapping))
+        value_refuse(mapping, "%s is missing", key);
+    return (struct value){mapping.document, NULL, key, mapping.line};
+}
+
+size_t value_length(struct value list, size_t least, size_t most)
+{
+    if (!is_a(list, YAML_SEQUENCE_NODE)) {
+        value_refuse(list, "%s must be a list", list.key);
+        return 0;
+    }
+    size_t length =
+        (size_t)(list.node->data.sequence.items.top - list.node->data.sequence.items.start);
+    if (length >= least && length <= most)
+        return length;
+    value_refuse(list, "%s must have %s%zu items, not %zu", list.key,
+                 least == most    ? ""
+                 : length < least ? "at least "
+                                  : "at most ",
+                 length < least ? least : most, length);
+    return 0;
+}
+
+struct value value_item(struct value list, size_t index)
+{
+    return child_of(list, list.node->data.sequence.items.start[index], list.key);
+}
+
+size_t value_whole(struct value value, size_t least, size_t most)
+{
+    const char *text = text_of(value);
+    size_t number = strtoull(text, NULL, 10);
+    if (*text && !text[strspn(text, "0123456789")] && number >= least && number <= most)
+        return number;
+    value_refuse(value, "%s must be a whole number from %zu to %zu", value.key, least, most);
+    return least;
+}
+
+double value_number(struct value value, double least, double most)
+{
+    const char *text = text_of(value);
+    char *end = NULL;
+    double number = strtod(text, &end);
+    if (*text && !*end && number >= least && number <= most)
+        return number;
+    value_refuse(value, "%s must be a number from %g to %g", value.key, least, most);
+    return least;
+}
+
+int value_choice(struct value value, const char *words)
+{
+    const char *text = text_of(value);
+    int position = word_position(words, '|', text, strlen(text));
+    if (position < 0)
+        value_refuse(value, "%s must be %s", value.key, words);
+    return position < 0 ? 0 : position;
+}
+
+void value_text(struct value value, char *text, size_t capacity)
+{
+    const char *found = text_of(value);
+    if (!*found || strlen(found) >= capacity)
+        value_refuse(value, "%s must be a line of 1 to %zu bytes", value.key, capacity - 1);
+    snprintf(text, capacity, "%s", found);
+}
