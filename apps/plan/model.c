@@ -68,11 +68,13 @@ static const struct timings *timings_of(const struct model *model, size_t device
     return model->profile->kinds[model->kinds[device]];
 }
 
-/* Each step in turn goes to the core that is free first. */
+/* Each step in turn goes to the core that is free first. Steps were timed alone, but in a search
+ * their latencies overlap, so a round pays only one. */
 static double time_steps(struct model *model, size_t device, size_t index)
 {
     const struct group *group = &timings_of(model, device)->groups[index];
     size_t cores = smaller(model->machine->devices[device].cores, member_count(model, device));
+    double latency = group->rounds * timings_of(model, device)->task;
     double ends[MOST_CORES];
     double last = 0;
     for (size_t i = 0; i < member_count(model, device); i++) {
@@ -82,11 +84,11 @@ static double time_steps(struct model *model, size_t device, size_t index)
         for (size_t other = 1; i >= cores && other < cores; other++)
             core = ends[other] < ends[core] ? other : core;
         enum method method = model_choice(model, device, segment)->methods[group_kind(index)];
-        ends[core] += group->steps[method][segment];
+        ends[core] += fmax(group->steps[method][segment] - latency, 0);
         last = fmax(last, ends[core]);
         model->effort += i < cores ? 1 : cores;
     }
-    return last + group->rounds * timings_of(model, device)->task;
+    return last + latency;
 }
 
 /* Of one group. The times are those of the slowest device. */
@@ -149,14 +151,6 @@ static void add_group(struct model *model, size_t index, bool is_spread, struct 
     model->effort += model->machine->count + MOST_DEVICES / 16;
 }
 
-static bool has_group(const struct profile *profile, size_t index)
-{
-    for (size_t kind = 0; kind < profile->kind_count; kind++)
-        if (profile->kinds[kind]->groups[index].rounds > 0)
-            return true;
-    return false;
-}
-
 struct forecast model_forecast(struct model *model, const placement places)
 {
     const struct profile *profile = model->profile;
@@ -177,7 +171,7 @@ struct forecast model_forecast(struct model *model, const placement places)
         forecast.excess_bytes += fmax(bytes - (double)devices[device].bytes, 0);
     }
     for (size_t index = 0; index < GROUPS; index++)
-        if (has_group(profile, index))
+        if (profile_has_group(profile, index))
             add_group(model, index, is_spread, &forecast);
     return forecast;
 }

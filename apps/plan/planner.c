@@ -17,7 +17,7 @@ struct candidate {
 
 struct planner {
     struct model model;
-    size_t longest_first[MOST_SEGMENTS];
+    size_t turns[MOST_SEGMENTS]; /* The segments, in the order in which they are dealt. */
     struct candidate best;
 };
 
@@ -30,14 +30,27 @@ static bool is_better(struct forecast one, struct forecast other)
     return forecast_time(one) < margin * forecast_time(other);
 }
 
-static int compare_lengths(const void *left, const void *right, void *context)
+static int compare_by_falling_key(const void *left, const void *right, void *context)
 {
+    const double *keys = context;
     size_t one = *(const size_t *)left;
     size_t other = *(const size_t *)right;
-    double difference = model_choice(context, 0, other)->time - model_choice(context, 0, one)->time;
-    if (difference != 0)
-        return difference > 0 ? 1 : -1;
+    if (keys[one] != keys[other])
+        return keys[one] < keys[other] ? 1 : -1;
     return (one > other) - (one < other);
+}
+
+/* Longest first balances well. By time for each byte, a GPU's room takes the most work. */
+static void sort_turns(struct planner *planner, bool is_by_density)
+{
+    const struct model *model = &planner->model;
+    double keys[MOST_SEGMENTS];
+    for (size_t i = 0; i < model->segments; i++) {
+        planner->turns[i] = i;
+        keys[i] = model_choice(model, 0, i)->time;
+        keys[i] /= is_by_density ? model->profile->segment_bytes[i] + 1 : 1;
+    }
+    qsort_r(planner->turns, model->segments, sizeof(size_t), compare_by_falling_key, keys);
 }
 
 /* Each segment goes where it would end first: on a favourite with room, else on any with room. */
@@ -47,7 +60,7 @@ static void deal(const struct planner *planner, const bool *is_favourite, placem
     double times[MOST_DEVICES] = {0};
     double bytes[MOST_DEVICES] = {0};
     for (size_t turn = 0; turn < model->segments; turn++) {
-        size_t segment = planner->longest_first[turn];
+        size_t segment = planner->turns[turn];
         double needed = model->profile->segment_bytes[segment];
         int best_merit = -1;
         double best_end = 0;
@@ -127,27 +140,32 @@ static void start_from(struct planner *planner, unsigned kinds)
     }
 }
 
-static void find_best(struct planner *planner)
+static void try_starts(struct planner *planner)
 {
-    struct model *model = &planner->model;
-    for (size_t i = 0; i < model->segments; i++)
-        planner->longest_first[i] = i;
-    qsort_r(planner->longest_first, model->segments, sizeof(size_t), compare_lengths, model);
-    planner->best.forecast.excess_bytes = INFINITY;
+    const struct profile *profile = planner->model.profile;
     unsigned gpus = 0;
-    for (size_t kind = 0; kind < model->profile->kind_count; kind++) {
+    for (size_t kind = 0; kind < profile->kind_count; kind++) {
         start_from(planner, 1U << kind);
-        gpus |= model->profile->kinds[kind]->device.memory ? 1U << kind : 0;
+        gpus |= profile->kinds[kind]->device.memory ? 1U << kind : 0;
     }
     start_from(planner, gpus);
     start_from(planner, ~0U);
-    improve(model, &planner->best, LAST_EFFORT);
+}
+
+static void find_best(struct planner *planner)
+{
+    planner->best.forecast.excess_bytes = INFINITY;
+    sort_turns(planner, false);
+    try_starts(planner);
+    sort_turns(planner, true);
+    try_starts(planner);
+    improve(&planner->model, &planner->best, LAST_EFFORT);
 }
 
 static bool has_pulls(const struct profile *profile)
 {
-    for (size_t size = 0; size < SIZES; size++)
-        if (profile->kinds[0]->groups[(size_t)STEP_PULL * SIZES + size].rounds > 0)
+    for (size_t group = 0; group < GROUPS; group++)
+        if (group_kind(group) == STEP_PULL && profile_has_group(profile, group))
             return true;
     return false;
 }

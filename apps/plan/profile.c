@@ -29,6 +29,14 @@ size_t profile_find(const struct profile *profile, const char *name)
     return kind;
 }
 
+bool profile_has_group(const struct profile *profile, size_t index)
+{
+    for (size_t kind = 0; kind < profile->kind_count; kind++)
+        if (profile->kinds[kind]->groups[index].rounds > 0)
+            return true;
+    return false;
+}
+
 static outcome refuse_kinds(void)
 {
     return FAILURE(OUTCOME_USAGE, "more than %d kinds of device", MOST_KINDS);

@@ -27,8 +27,9 @@ struct group {
 /* Of all devices with one name. */
 struct timings {
     struct device device; /* The first of them. */
-    double task;          /* An empty task, from submission to the news of its end. Not in steps. */
-    struct link link;     /* Between a GPU and its host. */
+    double task; /* An empty task, timed as a step is: from submission until it is known to have
+                    ended. */
+    struct link link; /* Between a GPU and its host. */
     struct group groups[GROUPS];
 };
 
@@ -58,6 +59,9 @@ bool device_has_method(const struct device *device, enum step_kind kind, enum me
 
 /* The position among `kinds`, or kind_count. */
 size_t profile_find(const struct profile *profile, const char *name);
+
+/* Whether any kind of device had rounds in it. */
+bool profile_has_group(const struct profile *profile, size_t index);
 
 /* Adds empty timings for each of its own devices' names. */
 outcome profile_add_kinds(struct profile *profile);

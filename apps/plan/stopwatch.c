@@ -103,7 +103,7 @@ static covey_status run_step(void *context, size_t segment, enum step_kind kind,
     if (!status)
         status = stopwatch_time_task(search->runtime, task, &time);
     if (watch->is_timed)
-        watch->lap->figures[segment] += fmax(time - watch->timings->task, 0);
+        watch->lap->figures[segment] += time;
     else if (!status)
         status = add_bytes(task->uses[USE_FOUND].handle, &watch->lap->figures[segment]);
     watch->last_step_end = now();

@@ -9,8 +9,7 @@
  * first use must be a private handle that it writes. */
 covey_status stopwatch_time_task(covey_runtime *runtime, const covey_task *task, double *time);
 
-/* Collective, for a search whose segments are all on devices of this kind. Fills in the groups of
- * timings that have their `task`. */
+/* Collective, for a search whose segments are all on devices of this kind. Fills in its groups. */
 outcome stopwatch_time_steps(const struct trial *trial, struct link network,
                              struct timings *timings);
 
