@@ -10,6 +10,7 @@
 
 /* In seconds. Waking a thread takes about as long as the first. */
 static const double BRIEF_SPIN = 5e-5;
+static const double PENDING_SPIN = 1e-3;
 static const double POLLING_SPIN = 2e-2;
 static const double SHARED_CORE_SPIN = 1e-4;
 static const double LONGEST_NAP = 5e-4;
@@ -64,6 +65,14 @@ static void doze(struct worker *worker, double seconds)
         worker->idle_since = 0;
 }
 
+/* While jobs are pending, more work or the end of a wait may be moments away. */
+static double patience(const struct node *node, bool must_poll)
+{
+    if (!node->may_spin)
+        return must_poll ? SHARED_CORE_SPIN : 0;
+    return must_poll ? POLLING_SPIN : node_pending(node) > 0 ? PENDING_SPIN : 0;
+}
+
 void worker_rest(struct worker *worker, bool must_poll)
 {
     double now = clock_now();
@@ -73,7 +82,7 @@ void worker_rest(struct worker *worker, bool must_poll)
     bool may_spin = worker->node->may_spin;
     if (may_spin && idle < BRIEF_SPIN)
         relax();
-    else if (must_poll && idle < (may_spin ? POLLING_SPIN : SHARED_CORE_SPIN))
+    else if (idle < patience(worker->node, must_poll))
         sched_yield();
     else
         doze(worker, must_poll ? fmin(NAP_SHARE * idle, LONGEST_NAP) : FOREVER);
