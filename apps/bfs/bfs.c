@@ -48,8 +48,8 @@ static void unpack(void *result, size_t vertices, const struct order *order,
         if (!bitmap_has(tree.reached, i))
             continue;
         uint32_t vertex = order->vertices[shape->first + i];
-        parents[vertex] = order->vertices[tree.visits[i].parent];
-        parents[vertices + vertex] = tree.visits[i].depth;
+        parents[vertex] = order->vertices[tree.parents[i]];
+        parents[vertices + vertex] = tree_depth(tree, i);
     }
 }
 
@@ -84,6 +84,7 @@ const struct algorithm bfs = {
     .name = "bfs",
     .summary = "Finds each vertex's depth and parent in a breadth-first search of a graph.",
     .state_bytes = tree_bytes,
+    .has_counted_state = true,
     .cpu = {bfs_start, bfs_push, bfs_pull},
     .cuda = &bfs_cuda,
     .run = run,

@@ -2,17 +2,24 @@
 #include "bfs/steps.h"
 #include "search/batch.h"
 
+static struct tree open_tree(const covey_call *call)
+{
+    const struct step *step = call->args;
+    *call->data[USE_STATE].used = tree_words(step->shape.vertices, step->depth);
+    return tree_at(call->data[USE_STATE].ptr, &step->shape);
+}
+
 int bfs_start(const covey_call *call)
 {
     const struct step *step = call->args;
     const covey_data *found = &call->data[USE_FOUND];
-    struct tree tree = tree_at(call->data[USE_STATE].ptr, &step->shape);
+    struct tree tree = open_tree(call);
     memset(tree.reached, 0, step->shape.vertices / WORD_BITS * sizeof *tree.reached);
     uint32_t source = step->source - step->shape.first;
     *found->used = source < step->shape.vertices;
     if (*found->used) {
         tree.reached[source / WORD_BITS] = bit_of(source);
-        tree.visits[source] = (struct visit){step->source, 0};
+        tree_visit(tree, source, step->source, 0);
         *(uint32_t *)found->ptr = step->source;
     }
     return 0;
@@ -27,7 +34,7 @@ static uint32_t *push_row(struct step step, struct tree tree, const uint32_t *ta
         if (bitmap_has(tree.reached, target))
             continue;
         tree.reached[target / WORD_BITS] |= bit_of(target);
-        tree.visits[target] = (struct visit){parent, step.depth};
+        tree_visit(tree, target, parent, step.depth);
         *found++ = step.shape.first + target;
     }
     return found;
@@ -36,7 +43,7 @@ static uint32_t *push_row(struct step step, struct tree tree, const uint32_t *ta
 int bfs_push(const covey_call *call)
 {
     const struct step *step = call->args;
-    struct tree tree = tree_at(call->data[USE_STATE].ptr, &step->shape);
+    struct tree tree = open_tree(call);
     struct rows rows = rows_at(call->data[USE_ARCS].ptr, &step->shape);
     const uint32_t *frontier = call->data[USE_FRONTIER].ptr;
     size_t count = *call->data[USE_FRONTIER].used;
@@ -56,7 +63,7 @@ int bfs_push(const covey_call *call)
 
 struct pulling {
     struct columns columns;
-    struct visit *visits;
+    struct tree tree;
     const uint32_t *frontier;
     uint32_t depth;
 };
@@ -70,7 +77,7 @@ static uint32_t pull_best(struct pulling pulling, uint32_t first, uint32_t wante
         uint32_t bit = (uint32_t)__builtin_ctz(wanted);
         uint32_t source = pulling.columns.best[first + bit];
         found |= (uint32_t)bitmap_has(pulling.frontier, source) << bit;
-        pulling.visits[first + bit] = (struct visit){source, pulling.depth};
+        tree_visit(pulling.tree, first + bit, source, pulling.depth);
     }
     return found;
 }
@@ -84,7 +91,7 @@ static uint32_t pull_others(struct pulling pulling, uint32_t first, uint32_t wan
         for (uint32_t i = pulling.columns.starts[vertex] + 1; i < end; i++) {
             uint32_t source = pulling.columns.sources[i];
             if (bitmap_has(pulling.frontier, source)) {
-                pulling.visits[vertex].parent = source;
+                pulling.tree.parents[vertex] = source;
                 found |= bit_of(vertex);
                 break;
             }
@@ -104,8 +111,8 @@ static void fetch_columns(const struct columns *columns, uint32_t first, uint32_
 int bfs_pull(const covey_call *call)
 {
     const struct step *step = call->args;
-    struct tree tree = tree_at(call->data[USE_STATE].ptr, &step->shape);
-    struct pulling pulling = {columns_at(call->data[USE_ARCS].ptr, &step->shape), tree.visits,
+    struct tree tree = open_tree(call);
+    struct pulling pulling = {columns_at(call->data[USE_ARCS].ptr, &step->shape), tree,
                               call->data[USE_FRONTIER].ptr, step->depth};
     uint32_t *found = call->data[USE_FOUND].ptr;
     uint32_t words = step->shape.vertices / WORD_BITS;

@@ -3,13 +3,26 @@
 #include "bfs/steps.h"
 #include "search/expand.cuh"
 
-static tree tree_of(const covey_call *call)
+struct counted_tree : tree {
+    uint64_t *used;
+
+    /* For every thread of a step. */
+    __device__ void open(const step &args) const
+    {
+        if (thread_number() == 0)
+            *used = tree_words(args.shape.vertices, args.depth);
+    }
+};
+
+static counted_tree tree_of(const covey_call *call)
 {
-    return tree_at(call->data[USE_STATE].ptr, &step_of(call).shape);
+    const covey_data &state = call->data[USE_STATE];
+    return {tree_at(state.ptr, &step_of(call).shape), state.used};
 }
 
-static __global__ void start(step args, tree state, list<uint32_t> found)
+static __global__ void start(step args, counted_tree state, list<uint32_t> found)
 {
+    state.open(args);
     uint32_t source = args.source - args.shape.first;
     for (size_t word = thread_number(); word < args.shape.vertices / WORD_BITS;
          word += thread_count())
@@ -18,7 +31,7 @@ static __global__ void start(step args, tree state, list<uint32_t> found)
         return;
     *found.used = source < args.shape.vertices;
     if (source < args.shape.vertices) {
-        state.visits[source] = {args.source, 0};
+        tree_visit(state, source, args.source, 0);
         found.elements[0] = args.source;
     }
 }
@@ -32,14 +45,16 @@ static int launch_start(const covey_call *call)
 }
 
 template <unsigned GROUP>
-static __global__ void push(step args, tree state, expansion<uint32_t> arcs, list<uint32_t> found)
+static __global__ void push(step args, counted_tree state, expansion<uint32_t> arcs,
+                            list<uint32_t> found)
 {
+    state.open(args);
     arcs.run<GROUP>([&](uint32_t source, uint32_t arc) {
         uint32_t target = arcs.graph.arcs[arc];
         if (bitmap_has(state.reached, target) ||
             atomicOr(&state.reached[target / WORD_BITS], bit_of(target)) & bit_of(target))
             return;
-        state.visits[target] = {source, args.depth};
+        tree_visit(state, target, source, args.depth);
         found.append(args.shape.first + target);
     });
 }
@@ -91,9 +106,10 @@ static __device__ uint32_t search_column(const columns &graph, const uint32_t *f
 }
 
 /* A warp has one word's vertices. */
-static __global__ void pull_by_thread(step args, tree state, columns graph,
+static __global__ void pull_by_thread(step args, counted_tree state, columns graph,
                                       const uint32_t *frontier, uint32_t *found)
 {
+    state.open(args);
     for (size_t vertex = thread_number(); vertex < args.shape.vertices; vertex += thread_count()) {
         uint32_t reached = state.reached[vertex / WORD_BITS];
         bool is_wanted = !(reached & bit_of(vertex));
@@ -105,7 +121,7 @@ static __global__ void pull_by_thread(step args, tree state, columns graph,
         uint32_t other = search_column(graph, frontier, column);
         uint32_t parent = is_settled ? best : other;
         if (parent != NO_PARENT)
-            state.visits[vertex] = {parent, args.depth};
+            tree_visit(state, vertex, parent, args.depth);
         uint32_t bits = __ballot_sync(ALL_LANES, parent != NO_PARENT);
         if (lane() == 0) {
             found[vertex / WORD_BITS] = bits;
@@ -120,9 +136,10 @@ template <unsigned GROUP> static __device__ bool any_of_group(bool is_true)
 }
 
 template <unsigned GROUP>
-static __global__ void pull_by_group(step args, tree state, columns graph, const uint32_t *frontier,
-                                     uint32_t *found)
+static __global__ void pull_by_group(step args, counted_tree state, columns graph,
+                                     const uint32_t *frontier, uint32_t *found)
 {
+    state.open(args);
     for (size_t vertex = thread_number() / GROUP; vertex < args.shape.vertices;
          vertex += thread_count() / GROUP) {
         /* Nobody sets its bit before the whole group has read it and voted. */
@@ -139,7 +156,7 @@ static __global__ void pull_by_group(step args, tree state, columns graph, const
         if (parent != NO_PARENT &&
             !(atomicOr(&found[vertex / WORD_BITS], bit_of(vertex)) & bit_of(vertex))) {
             atomicOr(&state.reached[vertex / WORD_BITS], bit_of(vertex));
-            state.visits[vertex] = {parent, args.depth};
+            tree_visit(state, vertex, parent, args.depth);
         }
     }
 }

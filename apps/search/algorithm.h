@@ -15,6 +15,7 @@ struct algorithm {
 
     /* A segment's part of the result, with whatever else it keeps between steps. */
     size_t (*state_bytes)(uint32_t vertices);
+    bool has_counted_state;          /* Its steps say how many words of it are in use. */
     covey_function *cpu[STEP_KINDS]; /* It need not pull. */
     const struct cuda_steps *cuda;
 

@@ -70,7 +70,11 @@ static outcome create_handles(const struct search *search, struct segment *segme
     if (!packed->rows)
         return OUT_OF_MEMORY();
     size_t state_words = search->algorithm->state_bytes(shape->vertices) / sizeof(uint32_t);
-    covey_status status = create_words(search, "state", state_words, NULL, &segment->state);
+    covey_status status = covey_handle_create(
+        search->runtime,
+        &COVEY_HANDLE(.name = "state", .rows = state_words, .element_size = sizeof(uint32_t),
+                      .is_counted = search->algorithm->has_counted_state),
+        &segment->state);
     if (!status)
         status = create_words(search, "rows", rows_words(shape), packed->rows,
                               &segment->arcs[STEP_PUSH]);

@@ -46,23 +46,29 @@ template <class Element> struct expansion {
         }
     }
 
-    /* Teams of warps each look through a part of the frontier, interleaved since hubs come
-     * together. */
+    /* Teams of `members` warps each look through a part of the frontier, interleaved since like
+     * vertices come together, and share each row that they find. */
+    template <class Visit>
+    __device__ void visit_by_team(size_t warp, size_t teams, uint32_t members, bool of_hubs,
+                                  Visit visit) const
+    {
+        size_t team = warp / members;
+        for (size_t first = team; team < teams && first < *count; first += teams * WARP) {
+            size_t item = first + lane() * teams;
+            span row = row_of(item, of_hubs);
+            row.begin += static_cast<uint32_t>(warp + item / teams) % members * WARP;
+            share_rows(item, row, members * WARP, visit);
+        }
+    }
+
     template <class Visit> __device__ void visit_hubs(Visit visit) const
     {
         constexpr size_t ITEMS_PER_TEAM = 256;
         constexpr size_t SMALLEST_TEAM = THREADS / WARP;
         size_t warps = hub_blocks * THREADS / WARP;
         size_t teams = min(*count / ITEMS_PER_TEAM + 1, warps / SMALLEST_TEAM);
-        auto members = static_cast<uint32_t>(warps / teams);
-        size_t team = thread_number() / WARP / members;
-        for (size_t first = team; team < teams && first < *count; first += teams * WARP) {
-            size_t item = first + lane() * teams;
-            span row = row_of(item, true);
-            row.begin +=
-                static_cast<uint32_t>(thread_number() / WARP + item / teams) % members * WARP;
-            share_rows(item, row, members * WARP, visit);
-        }
+        visit_by_team(thread_number() / WARP, teams, static_cast<uint32_t>(warps / teams), true,
+                      visit);
     }
 
     /* A row that is long enough for the whole warp would otherwise hold it up. */
@@ -81,17 +87,12 @@ template <class Element> struct expansion {
         if (blockIdx.x < hub_blocks)
             return visit_hubs(visit);
         size_t groups = size_t{blocks - hub_blocks} * THREADS / GROUP;
-        size_t item = (thread_number() - size_t{hub_blocks} * THREADS) / GROUP;
-        if constexpr (GROUP == 1) {
-            for (; item - lane() < *count; item += groups)
+        size_t thread = thread_number() - size_t{hub_blocks} * THREADS;
+        if constexpr (GROUP > 1)
+            visit_by_team(thread / WARP, groups, GROUP / WARP, false, visit);
+        else
+            for (size_t item = thread; item - lane() < *count; item += groups)
                 visit_by_thread(item, visit);
-        } else {
-            for (; item < *count; item += groups) {
-                span row = row_of(item, false);
-                for (uint32_t arc = row.begin + threadIdx.x % GROUP; arc < row.end; arc += GROUP)
-                    visit(frontier[item], arc);
-            }
-        }
     }
 };
 

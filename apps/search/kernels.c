@@ -35,7 +35,7 @@ static uint64_t category_of(const covey_call *call)
 {
     const struct step *step = call->args;
     uint64_t length = magnitude(step->arcs / ((uint64_t)step->vertices + 1));
-    uint64_t size = magnitude(step->arcs >> 14);
+    uint64_t size = magnitude(((uint64_t)step->arcs + step->vertices) >> 12);
     return (uint64_t)step->shape.first << 32 | step->stage << 16 | length << 8 | size;
 }
 

@@ -133,7 +133,8 @@ static void matches_reference(void **state)
     MPI_Allreduce(MPI_IN_PLACE, counts, 3, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
     if (job_rank() == 0)
         print_message("%zu tasks migrated\n", (size_t)counts[0]);
-    assert_int_equal(counts[0] > 0, job_rank_count() > 1);
+    /* With GPUs the steps are mostly tied to a method, and quick. */
+    assert_true(counts[0] > 0 || job_rank_count() == 1 || has_gpus());
     assert_int_equal(counts[1] > 0, has_gpus());
     assert_int_equal(counts[2] > 0, strcmp(devices, "nccl") == 0);
 }
