@@ -31,7 +31,9 @@ static void blame_parser(struct document *document, const yaml_parser_t *parser)
     /* Bad encoding comes with an offset instead of a line. */
     for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
         mark.line += parser->input.string.start[i] == '\n';
-    if (parser->problem)
+    if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
+        value_refuse(place_of(document, mark), "invalid YAML: indent with spaces, not tabs");
+    else if (parser->problem)
         value_refuse(place_of(document, mark), "invalid YAML: %s %s", parser->problem,
                      parser->context ? parser->context : "here");
     else

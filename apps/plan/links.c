@@ -8,7 +8,8 @@
 
 enum { SMALL_BYTES = 8, SMALL_HOPS = 64, LARGE_BYTES = 4 << 20, LARGE_HOPS = 8 };
 
-/* The first few are cold, and a median leaves them out. */
+/* The first few are cold. A link takes its fastest sample, and a task its median as a step would.
+ */
 enum { LINK_SAMPLES = 5, TASK_SAMPLES = 63 };
 
 struct probe {
@@ -58,10 +59,12 @@ static outcome time_hop(struct probe *probe, size_t bytes, int hops, double *tim
     outcome result = job_agree(covey_outcome(status));
     probe->hops = hops;
     struct workload workload = {.submit = bounce, .context = probe, .wait = COVEY_WAIT_COMPLETION};
-    double seconds[LINK_SAMPLES] = {0};
-    for (size_t i = 0; i < LINK_SAMPLES && !result; i++)
-        result = measure_uncounted(probe->app, &workload, &seconds[i]);
-    *time = 1e6 * median(seconds, LINK_SAMPLES) / hops;
+    *time = INFINITY;
+    for (size_t i = 0; i < LINK_SAMPLES && !result; i++) {
+        double seconds = 0;
+        result = measure_uncounted(probe->app, &workload, &seconds);
+        *time = fmin(*time, 1e6 * seconds / hops);
+    }
     return result;
 }
 

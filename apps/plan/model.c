@@ -68,6 +68,14 @@ static const struct timings *timings_of(const struct model *model, size_t device
     return model->profile->kinds[model->kinds[device]];
 }
 
+static size_t first_free(const double *ends, size_t cores)
+{
+    size_t first = 0;
+    for (size_t core = 1; core < cores; core++)
+        first = ends[core] < ends[first] ? core : first;
+    return first;
+}
+
 /* Each step in turn goes to the core that is free first. Steps were timed alone, but in a search
  * their latencies overlap, so a round pays only one. */
 static double time_steps(struct model *model, size_t device, size_t index)
@@ -75,14 +83,11 @@ static double time_steps(struct model *model, size_t device, size_t index)
     const struct group *group = &timings_of(model, device)->groups[index];
     size_t cores = smaller(model->machine->devices[device].cores, member_count(model, device));
     double latency = group->rounds * timings_of(model, device)->task;
-    double ends[MOST_CORES];
+    double *ends = memset(model->ends, 0, cores * sizeof *ends);
     double last = 0;
     for (size_t i = 0; i < member_count(model, device); i++) {
         size_t segment = model->members[model->starts[device] + i];
-        size_t core = i < cores ? i : 0;
-        ends[core] = i < cores ? 0 : ends[core];
-        for (size_t other = 1; i >= cores && other < cores; other++)
-            core = ends[other] < ends[core] ? other : core;
+        size_t core = i < cores ? i : first_free(ends, cores);
         enum method method = model_choice(model, device, segment)->methods[group_kind(index)];
         ends[core] += fmax(group->steps[method][segment] - latency, 0);
         last = fmax(last, ends[core]);

@@ -32,6 +32,7 @@ struct model {
     /* Of the placement in hand: device i has the members from starts[i] until starts[i + 1]. */
     size_t starts[MOST_DEVICES + 2];
     size_t members[MOST_SEGMENTS];
+    double ends[MOST_CORES]; /* Of one device's cores, in one group. */
 };
 
 /* The profile must have every device's name, and a network if there are several ranks. */

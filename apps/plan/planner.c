@@ -131,7 +131,7 @@ static void start_from(struct planner *planner, unsigned kinds)
         }
         if (count == before)
             return;
-        struct candidate candidate;
+        struct candidate candidate = {0};
         deal(planner, is_favourite, candidate.places);
         candidate.forecast = model_forecast(model, candidate.places);
         improve(model, &candidate, FIRST_EFFORT);

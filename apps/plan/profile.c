@@ -110,7 +110,8 @@ static void read_timings(struct value item, struct profile *profile, bool *is_re
     value_text(value_get(item, "device"), name, sizeof name);
     size_t kind = profile_find(profile, name);
     if (kind == profile->kind_count || is_read[kind]) {
-        value_refuse(item, "'%s' is timed twice, or is not among the devices", name);
+        value_refuse(item, "'%s' is %s", name,
+                     kind == profile->kind_count ? "not among the devices" : "timed twice");
         return;
     }
     is_read[kind] = true;

@@ -77,7 +77,7 @@ static outcome time_kind(struct profiler *profiler, struct timings *timings)
     if (!result)
         result = weigh_segments(profiler->profile, &search);
     if (!result)
-        result = stopwatch_time_steps(&trial, profiler->profile->network, timings);
+        result = stopwatch_time_steps(&trial, timings);
     /* The order is only borrowed. */
     search.order = (struct order){0};
     search_free(&search);

@@ -180,31 +180,22 @@ static void combine(double *values, size_t count, MPI_Op operation)
     MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_DOUBLE, operation, MPI_COMM_WORLD);
 }
 
-/* Between its rounds a rank also waits for slower ones, so the shortest wait is the join's. The
- * network's part is taken out of it, since a plan adds that for its own ranks. */
-static void combine_group(struct group *group, size_t segments, struct link network)
+/* Between its rounds a rank also waits for slower ones. The slowest has their findings already, so
+ * the shortest wait is the join's alone. */
+static void combine_group(struct group *group, size_t segments)
 {
-    double ranks = group->rounds > 0;
-    group->join = group->rounds > 0 ? group->join : INFINITY;
-    combine(&ranks, 1, MPI_SUM);
-    if (ranks == 0) {
-        group->join = 0;
-        return;
-    }
-    combine(&group->join, 1, MPI_MIN);
+    double join = group->rounds > 0 ? group->join : INFINITY;
     combine(&group->rounds, 1, MPI_MAX);
+    if (group->rounds == 0)
+        return;
+    combine(&join, 1, MPI_MIN);
+    group->join = join;
     combine(group->found_bytes, segments, MPI_SUM);
     for (enum method method = METHOD_CPU; method < METHODS; method++)
         combine(group->steps[method], segments, MPI_SUM);
-    double foreign = 0;
-    for (size_t i = 0; i < segments; i++)
-        foreign += group->found_bytes[i] * (ranks - 1) / ranks;
-    if (ranks > 1)
-        group->join = fmax(group->join - link_time(network, group->rounds, foreign), 0);
 }
 
-outcome stopwatch_time_steps(const struct trial *trial, struct link network,
-                             struct timings *timings)
+outcome stopwatch_time_steps(const struct trial *trial, struct timings *timings)
 {
     struct search *search = trial->search;
     struct stopwatch *watch = calloc(1, sizeof *watch);
@@ -221,6 +212,6 @@ outcome stopwatch_time_steps(const struct trial *trial, struct link network,
     search->submit = NULL;
     free(watch);
     for (size_t i = 0; i < GROUPS && !result; i++)
-        combine_group(&timings->groups[i], search->order.segment_count, network);
+        combine_group(&timings->groups[i], search->order.segment_count);
     return result;
 }

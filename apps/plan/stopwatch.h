@@ -10,7 +10,6 @@
 covey_status stopwatch_time_task(covey_runtime *runtime, const covey_task *task, double *time);
 
 /* Collective, for a search whose segments are all on devices of this kind. Fills in its groups. */
-outcome stopwatch_time_steps(const struct trial *trial, struct link network,
-                             struct timings *timings);
+outcome stopwatch_time_steps(const struct trial *trial, struct timings *timings);
 
 #endif

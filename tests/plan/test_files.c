@@ -119,6 +119,7 @@ static void refuses_faults_that_either_file_can_have(void **state)
         {"ranks: 1", "ranks: &one 1", ":5: anchors, aliases and tags are not allowed"},
         {"ranks: 1", "ranks: *one", ":5: anchors"},
         {"ranks: 1", "ranks: 1\n---", ":7: a second YAML document"},
+        {"devices:\n", "devices:\n\t", ":7: invalid YAML: indent with spaces"},
         {"ranks: 1", "ranks: 1: 2", ":5: invalid YAML"},
         {"ranks: 1", "ranks: \xff", ":5: invalid YAML: invalid leading UTF-8"},
         {"segments: 2", "segments: 4097", ":4: segments must be"},
@@ -148,7 +149,7 @@ static void refuses_faulty_profiles(void **state)
         {"size: 2", "size: 16", ":15: size must be"},
         {"mb_per_s: 10", "mb_per_s: 0", ":22: mb_per_s must be"},
         {"[900, 20]", "[900, 20]\n  - {step: pull, size: 2}", ":20: this device has a group"},
-        {"device: \"Big Card\"", "device: Other", ":20: 'Other' is timed twice, or is not among"},
+        {"device: \"Big Card\"", "device: Other", ":20: 'Other' is not among"},
         {"device: \"Big Card\"", "device: Small Core", ":20: 'Small Core' is timed twice"},
         {"name: \"Big Card\"", "name: Small Core", ":8: 'Small Core' is both a CPU and a GPU"},
         {"sources", "- {rank: 0, gpu: 1, name: New, bytes: 1}\nsources", "'New' has no timings"}};
