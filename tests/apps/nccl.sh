@@ -27,6 +27,9 @@ for ranks in 2 4; do
 done
 
 succeeds 2 ../tests/bin/test_searches nccl 0 3
+# Without a balancer, only frontiers cross.
+verified 2 covey-bfs --kronecker 18 --cold --set cluster.balancer=none --set cluster.transport=nccl
+expect_that bytes_nccl "x > 0"
 
 verified 4 covey-bench imbalance --device gpu --tasks 40 --repeat 1 --cold --baselines nobody \
     --set cluster.transport=nccl
