@@ -23,11 +23,18 @@ static bool has_gpus(void)
     return strcmp(devices, "cpu") != 0;
 }
 
+static bool has_nccl(void)
+{
+    return strcmp(devices, "nccl") == 0;
+}
+
+/* Frontiers this small would otherwise be sent unasked, through the host. */
 static covey_status open_runtime(const char *balancer, covey_runtime **runtime)
 {
-    const char *settings[] = {
-        balancer, "cluster.horizon=200us", has_gpus() ? "cuda.devices=1" : "cuda.devices=none",
-        strcmp(devices, "nccl") ? "cluster.transport=host" : "cluster.transport=nccl"};
+    const char *settings[] = {balancer, "cluster.horizon=200us",
+                              has_gpus() ? "cuda.devices=1" : "cuda.devices=none",
+                              has_nccl() ? "cluster.transport=nccl" : "cluster.transport=host",
+                              has_nccl() ? "cluster.eager=0" : "cluster.eager=3KiB"};
     const covey_balancer *balancers[] = {&random_balancer};
     return covey_open(MPI_COMM_WORLD,
                       &COVEY_OPTIONS(.settings = settings, .setting_count = COUNT_OF(settings),
@@ -136,7 +143,8 @@ static void matches_reference(void **state)
     /* With GPUs the steps are mostly tied to a method, and quick. */
     assert_true(counts[0] > 0 || job_rank_count() == 1 || has_gpus());
     assert_int_equal(counts[1] > 0, has_gpus());
-    assert_int_equal(counts[2] > 0, strcmp(devices, "nccl") == 0);
+    /* Lists are counted, and so always go through the host. */
+    assert_true(counts[2] > 0 || !has_nccl() || tested->has_distances);
 }
 
 int main(int argc, char **argv)
