@@ -41,7 +41,6 @@ static outcome weigh_segments(struct profile *profile, const struct search *sear
         const struct segment *segment = &search->segments[i];
         bool is_own = segment->assignment.rank == job_rank();
         profile->segment_bytes[i] = is_own ? search_segment_bytes(search, &segment->shape) : 0;
-        profile->result_bytes[i] = (double)search->algorithm->state_bytes(segment->shape.vertices);
     }
     MPI_Allreduce(MPI_IN_PLACE, profile->segment_bytes, (int)count, MPI_DOUBLE, MPI_SUM,
                   MPI_COMM_WORLD);
@@ -56,6 +55,21 @@ static outcome weigh_segments(struct profile *profile, const struct search *sear
                            i, profile->segment_bytes[i], device->name, device->bytes);
     }
     return OUTCOME_OK;
+}
+
+/* After a search, since how much of a state is in use depends on it. */
+static outcome weigh_results(struct profile *profile, const struct search *search)
+{
+    size_t count = search->order.segment_count;
+    covey_status status = COVEY_OK;
+    for (size_t i = 0; i < count && !status; i++) {
+        profile->result_bytes[i] = 0;
+        if (search->segments[i].assignment.rank == job_rank())
+            status = stopwatch_add_bytes(search->segments[i].state, &profile->result_bytes[i]);
+    }
+    MPI_Allreduce(MPI_IN_PLACE, profile->result_bytes, (int)count, MPI_DOUBLE, MPI_SUM,
+                  MPI_COMM_WORLD);
+    return job_agree(covey_outcome(status));
 }
 
 /* A built search is freed only with its runtime. */
@@ -78,6 +92,8 @@ static outcome time_kind(struct profiler *profiler, struct timings *timings)
         result = weigh_segments(profiler->profile, &search);
     if (!result)
         result = stopwatch_time_steps(&trial, timings);
+    if (!result)
+        result = weigh_results(profiler->profile, &search);
     /* The order is only borrowed. */
     search.order = (struct order){0};
     search_free(&search);

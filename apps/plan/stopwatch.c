@@ -81,7 +81,7 @@ static covey_status begin_round(struct stopwatch *watch, enum step_kind kind,
     return status;
 }
 
-static covey_status add_bytes(covey_handle *handle, double *bytes)
+covey_status stopwatch_add_bytes(covey_handle *handle, double *bytes)
 {
     covey_hold *hold = NULL;
     covey_status status = covey_acquire(handle, NULL, &hold);
@@ -105,7 +105,7 @@ static covey_status run_step(void *context, size_t segment, enum step_kind kind,
     if (watch->is_timed)
         watch->lap->figures[segment] += time;
     else if (!status)
-        status = add_bytes(task->uses[USE_FOUND].handle, &watch->lap->figures[segment]);
+        status = stopwatch_add_bytes(task->uses[USE_FOUND].handle, &watch->lap->figures[segment]);
     watch->last_step_end = now();
     return status;
 }

@@ -20,6 +20,13 @@ grep -qE '^ *cpu_us: \[([0-9.]*[1-9][0-9.]*(, |\])){4}' two.yaml || fail "a segm
 refused 2 "coarse.yaml has 2 segments, but one.yaml has 4" 0 covey-plan one.yaml coarse.yaml
 refused 2 "would overwrite the profile" 0 covey-plan one.yaml --out ./one.yaml
 
+# Wide depths come home only from a deep search: a vertex has 5.125 bytes, or then 9.125.
+seq 319 | awk '{ print $1, $1 + 1 }' >path.txt
+for source_and_bytes in 300:1640 1:2920; do
+    succeeds 0 covey-bfs --graph path.txt --source "${source_and_bytes%:*}" --segments 1 --profile p.yaml
+    grep -q "^result_bytes: \[${source_and_bytes#*:}\]" p.yaml || fail "$(grep result_bytes p.yaml)"
+done
+
 # The network comes from the second profile, whose graph has the same fingerprint on two ranks.
 succeeds 0 covey-plan one.yaml two.yaml --ranks 3 --out plan.yaml
 
