@@ -125,14 +125,23 @@ static double find_typical_weight(const struct edge_list *list)
     return weight;
 }
 
+static bool may_use_gpus(const struct search *search, const struct assignment *assignments)
+{
+    bool has_gpus = covey_worker_count(search->runtime, COVEY_KIND_GPU) > 0;
+    MPI_Allreduce(MPI_IN_PLACE, &has_gpus, 1, MPI_C_BOOL, MPI_LOR, MPI_COMM_WORLD);
+    for (size_t i = 0; i < search->order.segment_count; i++)
+        if (assignments[i].device != COVEY_HOST || assignments[i].methods[STEP_PUSH] != METHOD_CPU)
+            return has_gpus;
+    return false;
+}
+
 outcome search_build(struct search *search, const struct edge_list *list,
                      const struct assignment *assignments)
 {
     const struct order *order = &search->order;
     size_t count = order->segment_count;
     search->typical_weight = find_typical_weight(list);
-    search->has_gpus = covey_worker_count(search->runtime, COVEY_KIND_GPU) > 0;
-    MPI_Allreduce(MPI_IN_PLACE, &search->has_gpus, 1, MPI_C_BOOL, MPI_LOR, MPI_COMM_WORLD);
+    search->has_gpus = may_use_gpus(search, assignments);
     search->segments = calloc(count, sizeof *search->segments);
     int *ranks = calloc(count, sizeof *ranks);
     struct building building = {search, calloc(count, sizeof *building.arcs),

@@ -39,7 +39,7 @@ struct search {
     struct exchange exchange;
     covey_kernel *kernels[STEP_KINDS][METHODS];
     double typical_weight;
-    bool has_gpus; /* Some rank has. */
+    bool has_gpus; /* Some rank has, and no plan keeps all steps off them. */
 
     /* Of the current search. After a failure, steps do nothing and find nothing. */
     outcome result;
