@@ -203,8 +203,11 @@ covey_status covey_array_destroy(covey_array *array)
 /* The newest first, since it may be the pieces of an older one's tile. */
 void arrays_destroy_all(covey_runtime *runtime)
 {
-    while (!list_is_empty(&runtime->arrays) &&
-           array_destroy(CONTAINER(runtime->arrays.previous, covey_array, link))) {
+    for (struct list *link = runtime->arrays.previous; link != &runtime->arrays;) {
+        covey_array *array = CONTAINER(link, covey_array, link);
+        link = link->previous;
+        if (!array_destroy(array))
+            return;
     }
 }
 

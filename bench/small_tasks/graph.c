@@ -39,12 +39,13 @@ static outcome check_stencil(const struct graph *graph, const char *name)
 {
     struct cell *cells = graph->expected;
     fill(graph, cells);
-    for (size_t task = 0, tasks = graph_steps(graph) * graph->width; task < tasks; task++) {
-        struct stencil_cells at = stencil_cells(graph, task / graph->width, task % graph->width);
-        uint64_t start =
-            stencil_mix(cells[at.left].value, cells[at.centre].value, cells[at.right].value);
-        cells[at.result].value = walk_outcome(start, graph->length);
-    }
+    for (size_t step = 0; step < graph_steps(graph); step++)
+        for (size_t column = 0; column < graph->width; column++) {
+            struct stencil_cells at = stencil_cells(graph, step, column);
+            uint64_t start =
+                stencil_mix(cells[at.left].value, cells[at.centre].value, cells[at.right].value);
+            cells[at.result].value = walk_outcome(start, graph->length);
+        }
     for (size_t i = 0; i < graph_cell_count(graph); i++)
         if (graph_owner(graph, i) == job_rank() && graph->cells[i].value != cells[i].value)
             return FAILURE(OUTCOME_FAILED, "%s left a wrong value in column %zu of the stencil",

@@ -81,7 +81,7 @@ void value_store(const struct graph *graph, covey_data model, covey_data data)
 {
     if (data.used)
         graph->copy(data.used, model.used, sizeof *data.used);
-    for (size_t first = 0; first < word_count(model); first += data.rows)
+    for (size_t first = 0; data.rows && first < word_count(model); first += data.rows)
         graph->copy(word_at(data, first), word_at(model, first), data.rows * sizeof(word));
 }
 
