@@ -14,12 +14,18 @@ static const char *const names_by_role[] = {
     [ROLE_MEASURE] = "cost length distance dist value",
     [ROLE_OTHER] = " id edge index unnamed0 key timestamp date datetime type label name"};
 
+/* A longer name that begins with one of these is probably of that end, but may be its label. */
+static const char *const beginnings[] = {
+    [ROLE_FROM] = "source src from", [ROLE_TO] = "target dst dest to"};
+
 static const char *const endings[] = {"id", "node", "vertex"};
 
 struct header {
     size_t width;
     size_t count[ROLE_UNKNOWN + 1];
     size_t last[ROLE_UNKNOWN + 1]; /* The last column with each role. */
+    size_t first;      /* 1 if the rows have names or numbers, as R and pandas give them. */
+    bool moves_an_end; /* A name suggests one where it would not be by default. */
 };
 
 outcome columns_parse(const char *text, struct columns *columns)
@@ -63,8 +69,33 @@ static enum role role_of(struct span field)
     return role;
 }
 
+/* Of from_stop or FromStop. */
+static enum role role_of_first_word(struct span field)
+{
+    char word[8];
+    size_t length = 0;
+    const char *at = field.begin;
+    for (; at < field.end && length < sizeof word && (!length || islower((unsigned char)*at)); at++)
+        word[length++] = (char)tolower((unsigned char)*at);
+    for (enum role role = ROLE_FROM; role <= ROLE_TO && at < field.end; role++)
+        if (word_position(beginnings[role], ' ', word, length) >= 0)
+            return role;
+    return ROLE_UNKNOWN;
+}
+
+/* Between blanks, a bare "from" or "to" may be a word of a title. */
+static void add_name(struct header *header, struct span field, char separator)
+{
+    size_t column = header->width++;
+    enum role role = role_of(field);
+    enum role hint = role == ROLE_UNKNOWN || separator == ' ' ? role_of_first_word(field) : role;
+    header->count[role]++;
+    header->last[role] = column;
+    header->moves_an_end |= hint <= ROLE_TO && column != header->first + hint;
+}
+
 /* Names may have spaces, so any other separator on the line comes first. */
-static struct header read_header(struct span line)
+static struct header read_header(struct span line, bool lacks_first)
 {
     while (line.begin < line.end && strchr("#%/ ", *line.begin))
         line.begin++;
@@ -73,12 +104,13 @@ static struct header read_header(struct span line)
         separator++;
     struct span fields[MOST_COLUMNS];
     struct cutter cutter = cutter_start(line, *separator);
-    struct header header = {.width = cutter_take(&cutter, fields, MOST_COLUMNS)};
-    for (size_t i = 0; i < smaller(header.width, MOST_COLUMNS); i++) {
-        enum role role = role_of(fields[i]);
-        header.count[role]++;
-        header.last[role] = i;
-    }
+    size_t count = cutter_take(&cutter, fields, MOST_COLUMNS);
+    bool has_empty_first = count > 0 && span_length(fields[0]) == 0;
+    struct header header = {.first = lacks_first || has_empty_first};
+    header.width = header.first;
+    for (size_t i = has_empty_first; i < count && header.width < MOST_COLUMNS; i++)
+        add_name(&header, fields[i], *separator);
+    header.width = count + (lacks_first && !has_empty_first);
     return header;
 }
 
@@ -87,10 +119,19 @@ static bool names_ends(const struct header *header)
     return header->count[ROLE_FROM] == 1 && header->count[ROLE_TO] == 1;
 }
 
+bool columns_are_numbered(struct span header)
+{
+    struct span fields[3];
+    struct cutter cutter = cutter_start(header, *header.begin);
+    return span_length(header) > 0 && strchr(",;|\t", *header.begin) &&
+           cutter_take(&cutter, fields, 3) >= 3 && span_is(fields[1], "0") &&
+           span_is(fields[2], "1");
+}
+
 bool columns_are_named(struct span header)
 {
-    struct header names = read_header(header);
-    return names_ends(&names);
+    struct header names = read_header(header, false);
+    return names_ends(&names) || columns_are_numbered(header);
 }
 
 static const char *choose_weight(const struct header *header, size_t *column)
@@ -103,30 +144,63 @@ static const char *choose_weight(const struct header *header, size_t *column)
             return NULL;
         }
     }
-    if (header->count[ROLE_UNKNOWN] > 0 && header->width > 3)
+    bool is_third =
+        header->width == header->first + 3 && header->last[ROLE_UNKNOWN] == header->first + 2;
+    if (header->count[ROLE_UNKNOWN] > 0 && !is_third)
         return "the header does not name a column as the weight";
     if (header->count[ROLE_UNKNOWN] > 0)
         *column = header->last[ROLE_UNKNOWN];
     return NULL;
 }
 
+static size_t width_of(struct span line)
+{
+    struct cutter cutter = cutter_start(line, separator_of(line));
+    return cutter_take(&cutter, NULL, 0);
+}
+
+/* R's write.table quotes the names of rows and of columns, and has none for the column of the
+ * first. */
+static bool lacks_first_name(struct span header, struct span data)
+{
+    return span_length(header) > 0 && *header.begin == '"' && *data.begin == '"' &&
+           data.end[-1] != '"' && width_of(header) + 1 == width_of(data);
+}
+
 /* A sentence can have the words "from" and "to", but not the shape of the data as well. */
 static bool fits(struct span header, size_t width, struct span data)
 {
     char separator = separator_of(data);
-    struct cutter cutter = cutter_start(data, separator);
-    if (cutter_take(&cutter, NULL, 0) == width)
+    if (width_of(data) == width)
         return true;
     if (separator == ' ')
         return width <= 3 && !is_comment(header);
     return memchr(header.begin, separator, span_length(header)) && !is_comment(header);
 }
 
+/* For a header that does not name both ends. */
+static const char *choose_by_place(const struct header *header, struct columns *columns)
+{
+    static const char objection[] =
+        "the header suggests that the ends are not in the first two columns";
+    size_t first = header->first;
+    if (header->width < first + 2 || header->width > first + 3)
+        return NULL;
+    *columns = (struct columns){first, first + 1, first + 2, .least = first + 2, .most = first + 3};
+    for (enum role role = ROLE_WEIGHT; role <= ROLE_OTHER; role++)
+        if (header->count[role] == 1 && header->last[role] < first + 2 &&
+            header->count[ROLE_UNKNOWN] == 2)
+            return objection;
+    if (header->count[ROLE_OTHER] == 1 && header->last[ROLE_OTHER] == first + 2)
+        columns->weight = NO_COLUMN;
+    return header->moves_an_end ? objection : NULL;
+}
+
 const char *columns_choose(struct span header, struct span data, bool wants_weights,
                            struct columns *columns)
 {
     *columns = (struct columns){.from = 0, .to = 1, .weight = 2, .least = 2, .most = 3};
-    struct header names = read_header(header);
+    struct header names = read_header(header, lacks_first_name(header, data));
     if (!fits(header, names.width, data))
         return NULL;
     if (names_ends(&names)) {
@@ -137,12 +211,6 @@ const char *columns_choose(struct span header, struct span data, bool wants_weig
         columns->least = larger(columns->from, columns->to) + 1;
         return wants_weights ? choose_weight(&names, &columns->weight) : NULL;
     }
-    if (names.width != 3)
-        return NULL;
-    for (enum role role = ROLE_WEIGHT; role <= ROLE_OTHER; role++)
-        if (names.count[role] == 1 && names.last[role] < 2 && names.count[ROLE_UNKNOWN] == 2)
-            return "the header suggests that the ends are not in the first two columns";
-    if (names.count[ROLE_OTHER] == 1 && names.last[ROLE_OTHER] == 2)
-        columns->weight = NO_COLUMN;
-    return NULL;
+    /* A title in a later cell of its row says nothing of the rows below. */
+    return names.first && names.width != width_of(data) ? NULL : choose_by_place(&names, columns);
 }

@@ -7,7 +7,10 @@
 /* The value of --columns. */
 outcome columns_parse(const char *text, struct columns *columns);
 
-/* Whether a line names the columns of both ends. */
+/* Whether a line is pandas' header for an index and columns without names: ",0,1". */
+bool columns_are_numbered(struct span header);
+
+/* Whether it is that, or names the columns of both ends. */
 bool columns_are_named(struct span header);
 
 /* Chooses by a header, which may be empty or a mere title, and a line of the data below it. Returns

@@ -146,6 +146,21 @@ size_t cutter_take(struct cutter *cutter, struct span *fields, size_t capacity)
     return count;
 }
 
+bool take_attributes(struct span *line, struct span *weight)
+{
+    static const char key[] = "'weight':";
+    bool is_closed = line->begin < line->end && line->end[-1] == '}';
+    const char *open = is_closed ? memchr(line->begin, '{', span_length(*line)) : NULL;
+    if (!open || (open[1] != '\'' && open[1] != '}'))
+        return false;
+    const char *close = line->end - 1;
+    const char *found = memmem(open, (size_t)(close - open), key, strlen(key));
+    const char *value = found ? skip_blanks(found + strlen(key), close, ' ') : close;
+    *weight = (struct span){value, field_end(value, close, ',')};
+    line->end = open;
+    return true;
+}
+
 static bool parse_digits(struct span field, uint64_t *value)
 {
     uint64_t number = 0;

@@ -58,6 +58,10 @@ bool cutter_next(struct cutter *cutter, struct span *field);
  */
 size_t cutter_take(struct cutter *cutter, struct span *fields, size_t capacity);
 
+/* Takes networkx's dictionary, such as {'weight': 2}, off the end of a line. `weight` may be empty.
+ */
+bool take_attributes(struct span *line, struct span *weight);
+
 /* Digits, or a real number that is whole and has lost none: 7.0 or 1e+05, but not 1.2E+11. */
 bool parse_whole(struct span field, uint64_t *value);
 

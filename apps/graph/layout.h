@@ -37,13 +37,17 @@ struct layout {
     size_t vertex_fields;  /* In METIS, before a line's neighbours. */
     bool has_edge_weights; /* In METIS, after each neighbour. */
     bool is_undirected;
-    bool says_symmetric; /* KONECT's banner does. */
+    bool says_symmetric; /* KONECT's banner or SNAP's comment does. */
 
     size_t vertices;   /* With ids from 1. For an edge list, 0. */
     uint64_t promised; /* Edges, if a line gives their number. */
     size_t promise_line;
     struct first_line first;
     size_t header_line; /* The last title or header above an edge list, or 0. */
+    /* That line has two fields, and the data three, of which the first may number the rows. It
+     * would then always be the line's number less `row_offset`. */
+    bool may_number_rows;
+    uint64_t row_offset;
 };
 
 /* Consumes the lines above the data. `reader` has its input open, and nothing else set. */

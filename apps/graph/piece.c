@@ -54,8 +54,9 @@ static bool read_id(struct piece *piece, const struct layout *layout, struct spa
 {
     bool is_whole = parse_whole(field, id);
     if (layout->vertices && (!is_whole || *id - 1 >= layout->vertices))
-        return REFUSE(piece, "vertex '%.*s' is not a whole number from 1 to %zu", SHOWN(field),
-                      layout->vertices);
+        return REFUSE(piece, "vertex '%.*s' is not a whole number from 1 to %zu%s", SHOWN(field),
+                      layout->vertices,
+                      layout->format == FORMAT_METIS ? "; an edge list needs --format edges" : "");
     return is_whole || REFUSE(piece,
                               "vertex '%.*s' is not a whole number from 0 to 2^64 - 1, with all "
                               "its digits and no separators",
@@ -72,6 +73,8 @@ static bool read_weight(struct piece *piece, const struct layout *layout, struct
         objection = "is negative, and shortest paths need weights of 0 or more";
     else if (!objection && *weight > largest_weight)
         objection = "is beyond the limit of 1e280";
+    piece->totals.pointed_weights += memchr(field.begin, '.', span_length(field)) != NULL;
+    piece->totals.comma_weights += memchr(field.begin, ',', span_length(field)) != NULL;
     /* Minus zero has other bits than zero. */
     *weight = fabs(*weight);
     const char *hint = layout->format == FORMAT_EDGES ? "; --columns SRC,DST reads no weights" : "";
@@ -100,8 +103,13 @@ static bool read_edge(struct piece *piece, const struct layout *layout, struct s
 {
     const struct columns *columns = &layout->columns;
     struct span fields[MOST_COLUMNS];
+    struct span weight;
+    bool has_attributes = layout->format == FORMAT_EDGES && take_attributes(&line, &weight);
     struct cutter cutter = cutter_start(line, layout->separator);
     size_t width = cutter_take(&cutter, fields, MOST_COLUMNS);
+    if (has_attributes && width < MOST_COLUMNS)
+        fields[width++] = weight;
+    is_open &= !has_attributes;
     if (width == 0 || (layout->format == FORMAT_DIMACS && span_is(fields[0], "c")))
         return true;
     if (layout->format == FORMAT_DIMACS && !span_is(fields[0], "a"))
@@ -115,6 +123,8 @@ static bool read_edge(struct piece *piece, const struct layout *layout, struct s
     if (!read_id(piece, layout, fields[columns->from], &entry.ends[0]) ||
         !read_id(piece, layout, fields[columns->to], &entry.ends[1]))
         return false;
+    piece->totals.numbered_rows += piece->line - entry.ends[0] == layout->row_offset;
+    piece->totals.path_steps += entry.ends[1] == entry.ends[0] + 1;
     if (!layout->reads_weights || columns->weight == NO_COLUMN)
         return add(piece, entry);
     if (columns->weight < width && span_length(fields[columns->weight]) > 0)

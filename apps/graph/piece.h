@@ -16,9 +16,13 @@ struct totals {
     uint64_t rows; /* Lines that are not comments: in METIS, vertices. */
     uint64_t entries;
     uint64_t missing_weights;
-    uint64_t open_lines; /* Ended by the file, and not by a line feed. */
-    uint64_t neighbours; /* In METIS, but for self-loops. */
-    uint64_t asymmetry;  /* In METIS: 0 if every edge is listed at both ends. */
+    uint64_t pointed_weights;
+    uint64_t comma_weights;
+    uint64_t numbered_rows; /* See the layout's `row_offset`. */
+    uint64_t path_steps;    /* Edges from an id to the next. */
+    uint64_t open_lines;    /* Ended by the file, and not by a line feed. */
+    uint64_t neighbours;    /* In METIS, but for self-loops. */
+    uint64_t asymmetry;     /* In METIS: 0 if every edge is listed at both ends. */
 };
 
 enum { TOTALS_WORDS = sizeof(struct totals) / sizeof(uint64_t) };

@@ -41,6 +41,7 @@ void preamble_comment(struct preamble *preamble, struct span line)
         preamble->is_bipartite = span_is(words[0], "bip");
         layout->says_symmetric = span_is(words[0], "sym");
     }
+    layout->says_symmetric |= row.width > 1 && span_is(words[0], "Undirected");
     bool is_snap = row.width == 4 && span_is(words[0], "Nodes:") && span_is(words[2], "Edges:");
     bool is_konect = row.width == 3 && preamble->konect_line;
     if ((is_snap || is_konect) && parse_whole(words[is_snap ? 3 : 0], &layout->promised))
@@ -117,7 +118,7 @@ outcome preamble_offer(struct preamble *preamble, struct span line, bool *is_dat
     struct row row;
     cut(line, &row);
     bool is_header = columns_are_named(line);
-    if (preamble_is_numeric(preamble, line)) {
+    if (preamble_is_numeric(preamble, line) && !columns_are_numbered(line)) {
         *is_data = !hold_first(preamble, line, &row);
         return OUTCOME_OK;
     }
@@ -136,6 +137,17 @@ outcome preamble_offer(struct preamble *preamble, struct span line, bool *is_dat
     layout->header_line = preamble->input->line;
     keep_header(preamble, line);
     return ++preamble->titles > MOST_TITLES ? refuse_words(preamble) : OUTCOME_OK;
+}
+
+static void watch_row_numbers(const struct preamble *preamble, const struct row *row)
+{
+    struct layout *layout = preamble->layout;
+    uint64_t number = 0;
+    layout->may_number_rows = !preamble->flags->columns && layout->columns.from == 0 &&
+                              preamble->title_width == 2 && row->width == 3 &&
+                              parse_whole(row->fields[0], &number);
+    /* The line of the data is still unread. */
+    layout->row_offset = preamble->input->line + 1 - number;
 }
 
 outcome preamble_finish(struct preamble *preamble, struct span data)
@@ -168,6 +180,7 @@ outcome preamble_finish(struct preamble *preamble, struct span data)
                          place.line);
     place.line = preamble->header_line;
     const char *objection = choose_columns(preamble, data, &layout->columns);
+    watch_row_numbers(preamble, &row);
     return objection ? BAD_INPUT(&place, "%s: give --columns SRC,DST[,WEIGHT]", objection)
                      : OUTCOME_OK;
 }

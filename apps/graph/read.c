@@ -106,9 +106,27 @@ static outcome settle_first_line(struct reading *reading)
     return result;
 }
 
-static outcome check_weight_column(const struct reading *reading)
+/* The ids of a path count up too. */
+static outcome check_row_numbers(const struct reading *reading)
 {
     const struct totals *totals = &reading->share.totals;
+    struct input header = {.name = reading->share.name, .line = reading->layout.header_line};
+    if (reading->layout.may_number_rows && totals->entries > 2 &&
+        totals->numbered_rows == totals->entries && 2 * totals->path_steps < totals->entries)
+        return BAD_INPUT(
+            &header, "this line has two fields, but the rows have three, and the first counts up: "
+                     "give --columns 2,3 if it numbers the rows, or else --columns 1,2,3");
+    return OUTCOME_OK;
+}
+
+static outcome check_weights(const struct reading *reading)
+{
+    const struct totals *totals = &reading->share.totals;
+    if (reading->layout.decimal == DECIMAL_AUTO && totals->comma_weights && totals->pointed_weights)
+        return FAILURE(OUTCOME_USAGE,
+                       "%s: some weights have a comma and others a point, so one may "
+                       "separate thousands: give --decimal comma or point",
+                       reading->share.name);
     if (reading->flags->columns && totals->missing_weights == totals->entries)
         return FAILURE(OUTCOME_USAGE,
                        "%s: no line has a weight in column %zu, which --columns gives",
@@ -168,7 +186,8 @@ static void warn(const struct reading *reading)
     if (reading->layout.says_symmetric && !reading->flags->undirected &&
         reading->layout.format == FORMAT_EDGES)
         fprintf(stderr,
-                "warning: %s says 'sym', but an edge list is directed without --undirected\n",
+                "warning: %s calls itself undirected, but an edge list is directed without "
+                "--undirected\n",
                 name);
 }
 
@@ -185,7 +204,9 @@ static outcome read_all(struct reading *reading)
         result = share_finish(&reading->share);
     if (!result)
         result = number_vertices(reading);
-    return result ? result : check_weight_column(reading);
+    if (!result)
+        result = check_row_numbers(reading);
+    return result ? result : check_weights(reading);
 }
 
 outcome read_graph(const struct graph_flags *flags, struct graph_needs needs,

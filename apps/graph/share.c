@@ -36,6 +36,10 @@ static void add_totals(struct totals *sum, const struct totals *part)
     sum->rows += part->rows;
     sum->entries += part->entries;
     sum->missing_weights += part->missing_weights;
+    sum->pointed_weights += part->pointed_weights;
+    sum->comma_weights += part->comma_weights;
+    sum->numbered_rows += part->numbered_rows;
+    sum->path_steps += part->path_steps;
     sum->open_lines += part->open_lines;
     sum->neighbours += part->neighbours;
     sum->asymmetry += part->asymmetry;

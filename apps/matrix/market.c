@@ -87,11 +87,13 @@ static outcome read_banner(struct reader *reader)
     if (words.count == 0)
         return BAD_INPUT(input, "the file is empty");
     /* Writers that pass the banner through printf lose one percent sign. */
-    if (!is(words.at[0], "%%MatrixMarket") && !is(words.at[0], "%MatrixMarket"))
+    bool is_banner = is(words.at[0], "%%MatrixMarket") || is(words.at[0], "%MatrixMarket");
+    if (!is_banner && !strcasestr(words.at[0], "MatrixMarket"))
         return BAD_INPUT(input, "neither a .npy file nor Matrix Market, whose first line "
                                 "begins with %%%%MatrixMarket");
-    if (words.count != 5 || !is(words.at[1], "matrix"))
-        return BAD_INPUT(input, "expected '%%%%MatrixMarket matrix FORMAT FIELD SYMMETRY'");
+    if (!is_banner || words.count != 5 || !is(words.at[1], "matrix"))
+        return BAD_INPUT(
+            input, "expected '%%%%MatrixMarket matrix FORMAT FIELD SYMMETRY', with plain spaces");
     reader->market.is_coordinate = is(words.at[2], "coordinate");
     if (!reader->market.is_coordinate && !is(words.at[2], "array"))
         return BAD_INPUT(input, "expected coordinate or array, not '%.40s'", words.at[2]);
