@@ -5,7 +5,7 @@ pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET GLOBAL lapacke)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 
 # Without MPI or Covey, so that the parsers can be tested and fuzzed alone.
-add_library(app_files STATIC common/failure.c common/input.c common/output.c
+add_library(app_files STATIC common/failure.c common/files.c common/input.c common/output.c
   matrix/market.c matrix/npy.c matrix/reader.c)
 target_include_directories(app_files PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(app_files PUBLIC PkgConfig::ZLIB m)

@@ -24,11 +24,23 @@ static FILE *open_draft(const char *path, char **name)
     return fopen(*name, "w");
 }
 
+static bool holds_other_data(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    bool does = file && !trace_may_replace(file);
+    if (file)
+        fclose(file);
+    return does;
+}
+
 static covey_status try_path(const char *path)
 {
     struct stat existing;
     if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
         return FAIL(COVEY_ERROR_SETTING, "trace.file \"%s\" is not a regular file", path);
+    if (holds_other_data(path))
+        return FAIL(COVEY_ERROR_SETTING, "trace.file would overwrite \"%s\", which is not a trace",
+                    path);
     char *name;
     FILE *draft = open_draft(path, &name);
     covey_status status = draft ? COVEY_OK : COVEY_ERROR_SETTING;

@@ -32,8 +32,9 @@ static outcome parse(struct app *app, struct cholesky *cholesky, int argc, char 
 {
     const struct flag flags[] = {
         {"n", "N", "side of a generated A (default 4096)", .count = &cholesky->n},
-        {"a", "FILE", "read A from a Matrix Market or .npy file", .text = &cholesky->a_name},
-        {"out", "FILE.npy", "write L", .text = &cholesky->out_name},
+        {"a", "FILE", "read A from a Matrix Market or .npy file", .text = &cholesky->a_name,
+         .file = FILE_OPERAND},
+        {"out", "FILE.npy", "write L", .text = &cholesky->out_name, .file = FILE_RESULT},
         {"tile", "T", "side of a tile (default: to suit the workers)", .count = &cholesky->tile},
         {"layout", "cyclic|rank0", "deal tiles over the ranks (default), or keep them on rank 0",
          .choice = &cholesky->layout},
@@ -43,9 +44,6 @@ static outcome parse(struct app *app, struct cholesky *cholesky, int argc, char 
         return result;
     if (cholesky->a_name && cholesky->n)
         result = FAILURE(OUTCOME_USAGE, "the file gives the size: leave out --n");
-    else if (output_would_replace(app->trace, cholesky->a_name) ||
-             output_would_replace(app->trace, cholesky->out_name))
-        result = FAILURE(OUTCOME_USAGE, "--trace would overwrite the matrix in %s", app->trace);
     return job_agree(result);
 }
 

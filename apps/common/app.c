@@ -43,12 +43,14 @@ outcome app_parse(struct app *app, const struct flag *flags, int argc, char **ar
     snprintf(repeat_help, sizeof repeat_help, "timed runs, after one warm-up (default %zu)",
              app->repeat);
     const struct flag common[] = {
-        {"config", "FILE", "read settings from a YAML file", .text = &app->config},
+        {"config", "FILE", "read settings from a YAML file", .text = &app->config,
+         .file = FILE_READ},
         {"set", "SECTION.KEY=VALUE", "change a setting; may be repeated", .list = &app->settings},
         {"repeat", "N", repeat_help, .count = &app->repeat},
         {"cold", NULL, "no warm-up and no saved model", .given = &app->cold},
         {"json", NULL, "print one JSON object instead of a table", .given = &app->json},
-        {"trace", "FILE", "write one trace for the whole job", .text = &app->trace},
+        {"trace", "FILE", "write one trace for the whole job", .text = &app->trace,
+         .file = FILE_WRITTEN},
         {"no-verify", NULL, "do not check the result", .given = &app->no_verify},
         {"help", NULL, "print this text", .given = &app->help},
         {"version", NULL, "print the version", .given = &version},
@@ -59,6 +61,10 @@ outcome app_parse(struct app *app, const struct flag *flags, int argc, char **ar
     outcome result = options_parse(tables, argc, argv);
     if (!result && (app->help || version))
         result = answer(app, tables);
+    if (!app->config)
+        app->config = getenv("COVEY_CONFIG");
+    for (size_t i = 0; !result && job_rank() == 0 && tables[i]; i++)
+        result = files_add_flags(&app->files, tables[i]);
     if (!result && app->trace)
         result = add_trace(app, app->trace);
     if (!result && app->cold)
@@ -76,11 +82,21 @@ outcome covey_outcome(covey_status status)
                    covey_error());
 }
 
+/* A setting may name the trace too. The library keeps it off existing files, but knows nothing of
+ * outputs that are yet to be written. */
+static outcome check_trace(const struct app *app)
+{
+    struct named_file trace = {.flag = "set trace.file", .use = FILE_WRITTEN};
+    outcome result = covey_outcome(covey_setting(app->runtime, "trace.file", &trace.name));
+    return result || app->trace ? result : files_check(&app->files, trace);
+}
+
 outcome app_open(struct app *app)
 {
     covey_options options = COVEY_OPTIONS(.config = app->config, .settings = app->settings.items,
                                           .setting_count = app->settings.count);
-    return covey_outcome(covey_open(MPI_COMM_WORLD, &options, &app->runtime));
+    outcome result = covey_outcome(covey_open(MPI_COMM_WORLD, &options, &app->runtime));
+    return result ? result : job_agree(check_trace(app));
 }
 
 outcome app_close(struct app *app, outcome so_far)

@@ -3,8 +3,8 @@
 #ifndef APPS_COMMON_APP_H
 #define APPS_COMMON_APP_H
 
+#include "common/files.h"
 #include "common/job.h"
-#include "common/options.h"
 
 #include <covey/covey.h>
 #include <jansson.h>
@@ -25,6 +25,7 @@ struct app {
     bool help;
     const char *trace;
     char *trace_setting;
+    struct files files; /* On rank 0. */
 
     covey_runtime *runtime; /* Between app_open and app_close. */
     json_t *fields;         /* The program's own results, for report_print. */

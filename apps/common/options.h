@@ -13,6 +13,9 @@ struct text_list {
     size_t count;
 };
 
+/* The last two are written. A result may take the place of an operand, as in A = A·B. */
+enum file_use { FILE_NONE, FILE_READ, FILE_OPERAND, FILE_RESULT, FILE_WRITTEN };
+
 /* One flag. Exactly one destination is set; it keeps its value if the flag is not given. */
 struct flag {
     const char *name;
@@ -23,6 +26,7 @@ struct flag {
     const char **text;      /* Not empty. */
     int *choice;            /* The word's position in `value`, from 0. */
     struct text_list *list; /* May be repeated. */
+    enum file_use file;     /* If the text names one. */
 };
 
 /* `tables` ends with NULL, and each table with a flag that has no name. */

@@ -19,6 +19,11 @@ static mode_t default_mode(void)
     return 0666 & ~mask;
 }
 
+static bool is_same(const struct stat *one, const struct stat *other)
+{
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
 /* Finds the file to replace, and the permissions that its replacement gets. */
 static outcome find_target(struct output *output, mode_t *mode)
 {
@@ -33,6 +38,9 @@ static outcome find_target(struct output *output, mode_t *mode)
     /* Renaming over a device or a pipe would destroy it. */
     if (!S_ISREG(facts.st_mode))
         return FAILURE(OUTCOME_USAGE, "cannot write %s: not a regular file", output->name);
+    struct stat report;
+    if (fstat(STDOUT_FILENO, &report) == 0 && is_same(&facts, &report))
+        return FAILURE(OUTCOME_USAGE, "cannot write %s: the report goes there", output->name);
     if (access(output->name, W_OK) != 0 || !realpath(output->name, output->target))
         return refuse(output, OUTCOME_USAGE, errno);
     *mode = facts.st_mode & 0777;
@@ -62,14 +70,26 @@ outcome output_open(struct output *output, const char *name)
     return OUTCOME_OK;
 }
 
+/* A file is known by its inode or, until it exists, by its folder's and the name returned. */
+static const char *identify(const char *name, struct stat *facts)
+{
+    if (stat(name, facts) == 0)
+        return "";
+    const char *slash = strrchr(name, '/');
+    const char *last = slash ? slash + 1 : name;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(last - name), name);
+    return *last && stat(folder, facts) == 0 ? last : NULL;
+}
+
 bool output_would_replace(const char *name, const char *other)
 {
     struct stat first;
     struct stat second;
-    return name && other &&
-           (strcmp(name, other) == 0 ||
-            (stat(name, &first) == 0 && stat(other, &second) == 0 &&
-             first.st_dev == second.st_dev && first.st_ino == second.st_ino));
+    const char *first_name = name ? identify(name, &first) : NULL;
+    const char *second_name = other ? identify(other, &second) : NULL;
+    return first_name && second_name && strcmp(first_name, second_name) == 0 &&
+           is_same(&first, &second);
 }
 
 outcome output_probe(const char *name)

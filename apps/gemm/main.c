@@ -37,9 +37,10 @@ static outcome parse(struct app *app, struct gemm *gemm, int argc, char **argv)
         {"n", "N", "columns of B and C (default 4096)", .count = &gemm->sides.n},
         {"m", "M", "rows of A and C (default N)", .count = &gemm->sides.m},
         {"k", "K", "columns of A and rows of B (default N)", .count = &gemm->sides.k},
-        {"a", "FILE", "read A from a Matrix Market or .npy file", .text = &gemm->a_name},
-        {"b", "FILE", "read B likewise", .text = &gemm->b_name},
-        {"out", "FILE.npy", "write C", .text = &gemm->out_name},
+        {"a", "FILE", "read A from a Matrix Market or .npy file", .text = &gemm->a_name,
+         .file = FILE_OPERAND},
+        {"b", "FILE", "read B likewise", .text = &gemm->b_name, .file = FILE_OPERAND},
+        {"out", "FILE.npy", "write C", .text = &gemm->out_name, .file = FILE_RESULT},
         {"precision", "single|double", "of the arithmetic and of C (default double)",
          .choice = &gemm->precision},
         {"tile", "T", "side of a tile (default: to suit the workers)", .count = &gemm->tile},
@@ -56,10 +57,6 @@ static outcome parse(struct app *app, struct gemm *gemm, int argc, char **argv)
         result = FAILURE(OUTCOME_USAGE, "give both --a and --b, or neither");
     else if (gemm->a_name && (gemm->sides.m || gemm->sides.n || gemm->sides.k))
         result = FAILURE(OUTCOME_USAGE, "the files give the sizes: leave out --m, --n and --k");
-    else if (output_would_replace(app->trace, gemm->a_name) ||
-             output_would_replace(app->trace, gemm->b_name) ||
-             output_would_replace(app->trace, gemm->out_name))
-        result = FAILURE(OUTCOME_USAGE, "--trace would overwrite the matrix in %s", app->trace);
     return job_agree(result);
 }
 

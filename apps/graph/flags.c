@@ -1,7 +1,6 @@
 /* Declares the graph flags, and checks them before any long work. */
 #include "graph/flags.h"
 #include "common/arithmetic.h"
-#include "common/output.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -12,7 +11,7 @@ void graph_flags_declare(struct graph_flags *flags, struct flag *table)
 {
     const struct flag rows[] = {
         {"graph", "FILE", "an edge list, or Matrix Market, DIMACS or METIS; may be gzipped",
-         .text = &flags->graph},
+         .text = &flags->graph, .file = FILE_READ},
         {"kronecker", "SCALE", "generate Graph500's graph of 2^SCALE vertices",
          .count = &flags->kronecker},
         {"weights", "real|integer", "generate weights in [0, 1) (default), or from 1 to 255",
@@ -29,8 +28,9 @@ void graph_flags_declare(struct graph_flags *flags, struct flag *table)
         {"source", "ID", "search from this vertex (default: 16 seeded ones)",
          .text = &flags->source},
         {"save-graph", "FILE", "write the graph: Matrix Market if FILE.mtx, else an edge list",
-         .text = &flags->save_graph},
-        {"out", "FILE", "write a line for each reached vertex", .text = &flags->out}};
+         .text = &flags->save_graph, .file = FILE_WRITTEN},
+        {"out", "FILE", "write a line for each reached vertex", .text = &flags->out,
+         .file = FILE_WRITTEN}};
     _Static_assert(COUNT_OF(rows) == GRAPH_FLAG_COUNT, "a row for each flag");
     memcpy(table, rows, sizeof rows);
 }
@@ -62,10 +62,6 @@ bool has_extension(const char *name, const char *extension)
 static outcome check_outputs(const struct graph_flags *flags)
 {
     const char *saved = flags->save_graph;
-    if (output_would_replace(flags->out, flags->graph) || output_would_replace(flags->out, saved))
-        return FAILURE(OUTCOME_USAGE, "--out would overwrite the graph in %s", flags->out);
-    if (output_would_replace(saved, flags->graph))
-        return FAILURE(OUTCOME_USAGE, "--save-graph would overwrite the graph in %s", saved);
     if (flags->out && has_extension(flags->out, ".gz"))
         return FAILURE(OUTCOME_USAGE, "--out writes plain text, which %s would misname",
                        flags->out);

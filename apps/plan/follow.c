@@ -71,15 +71,10 @@ outcome follow_open(const char *name, const covey_runtime *runtime, const char *
     return result ? result : check_devices(made);
 }
 
-outcome follow_check_flags(const struct following *following, size_t segments, int layout_ranks)
+outcome follow_check_layout(const struct following *following, int layout_ranks)
 {
     const struct plan *plan = &following->plan;
     size_t count = plan->setup.subject.segments;
-    if (segments && segments != count)
-        return FAILURE(OUTCOME_USAGE, "--segments %zu contradicts %s, which has %zu", segments,
-                       following->name, count);
-    if (!layout_ranks)
-        return OUTCOME_OK;
     struct assignment dealt[MOST_SEGMENTS];
     search_deal(dealt, count, layout_ranks);
     for (size_t i = 0; i < count; i++)

@@ -14,8 +14,8 @@ struct following {
 outcome follow_open(const char *name, const covey_runtime *runtime, const char *algorithm,
                     struct following **following);
 
-/* That it has this many segments, dealt over this many ranks. Zero asks for nothing. */
-outcome follow_check_flags(const struct following *following, size_t segments, int layout_ranks);
+/* That its segments are dealt over this many ranks. */
+outcome follow_check_layout(const struct following *following, int layout_ranks);
 
 /* Checks the rest, once the search has its order. */
 outcome follow_check_graph(struct following *following, const struct search *search,

@@ -38,14 +38,13 @@ outcome subject_check(const struct subject *subject, const char *name, const str
         subject->vertices != other->vertices || subject->edges != other->edges)
         return FAILURE(OUTCOME_USAGE,
                        "%s is for another graph: %zu vertices, %zu edges and fingerprint %s, where "
-                       "%s has %zu, %zu and %s",
+                       "%s has %zu, %zu and %s; the ids, the weights and --undirected all count",
                        name, subject->vertices, subject->edges, subject->fingerprint, other_name,
                        other->vertices, other->edges, other->fingerprint);
     if (subject->segments != other->segments)
-        return FAILURE(
-            OUTCOME_USAGE,
-            "%s has %zu segments, but %s has %zu; take profiles with the same --segments", name,
-            subject->segments, other_name, other->segments);
+        return FAILURE(OUTCOME_USAGE,
+                       "%s has %zu segments, but %s has %zu; both need the same --segments", name,
+                       subject->segments, other_name, other->segments);
     return OUTCOME_OK;
 }
 

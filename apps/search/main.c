@@ -1,5 +1,4 @@
 /* What covey-bfs and covey-sssp do, from their flags to their report. */
-#include "common/arithmetic.h"
 #include "common/output.h"
 #include "common/progress.h"
 #include "common/report.h"
@@ -44,30 +43,12 @@ static outcome parse(struct program *program, int argc, char **argv)
          .choice = &program->layout},
         {"profile", "OUT.yaml",
          "first time every method on every segment and device, for covey-plan",
-         .text = &program->profile},
+         .text = &program->profile, .file = FILE_WRITTEN},
         {"plan", "FILE.yaml", "run the segments where and how covey-plan said",
-         .text = &program->plan},
+         .text = &program->plan, .file = FILE_READ},
         {0}};
     graph_flags_declare(&program->graph, flags);
     return app_parse(&program->app, flags, argc, argv);
-}
-
-static outcome check_files(const struct program *program)
-{
-    const struct graph_flags *graph = &program->graph;
-    const char *const inputs[] = {program->plan, graph->graph, program->app.config};
-    const char *const outputs[] = {graph->out, graph->save_graph, program->app.trace};
-    for (size_t i = 0; i < COUNT_OF(inputs); i++)
-        if (output_would_replace(program->profile, inputs[i]))
-            return FAILURE(OUTCOME_USAGE, "--profile would overwrite %s", inputs[i]);
-    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
-        if (output_would_replace(outputs[i], program->profile))
-            return FAILURE(OUTCOME_USAGE, "another output would overwrite the profile %s",
-                           outputs[i]);
-        if (output_would_replace(outputs[i], program->plan))
-            return FAILURE(OUTCOME_USAGE, "an output would overwrite the plan %s", outputs[i]);
-    }
-    return program->profile ? output_probe(program->profile) : OUTCOME_OK;
 }
 
 static int layout_ranks(const struct program *program)
@@ -79,10 +60,9 @@ static outcome open_plan(struct program *program)
 {
     outcome result = follow_open(program->plan, program->app.runtime,
                                  program->search.algorithm->name, &program->following);
-    if (result)
+    if (result || program->layout == LAYOUT_UNSAID)
         return result;
-    return follow_check_flags(program->following, program->segments,
-                              program->layout == LAYOUT_UNSAID ? 0 : layout_ranks(program));
+    return follow_check_layout(program->following, layout_ranks(program));
 }
 
 /* Building holds each arc twice, as it is sorted and as it is packed. */
@@ -100,8 +80,9 @@ static outcome load(struct program *program)
 static outcome order(struct program *program)
 {
     struct search *search = &program->search;
-    size_t wanted =
-        program->following ? program->following->plan.setup.subject.segments : program->segments;
+    size_t wanted = program->segments;
+    if (!wanted && program->following)
+        wanted = program->following->plan.setup.subject.segments;
     if (!wanted)
         wanted = search_segment_count(program->app.runtime, &program->list);
     progress_show("ordering");
@@ -174,7 +155,8 @@ static outcome report(struct program *program)
 
 static outcome run(struct program *program)
 {
-    outcome result = job_agree(job_rank() == 0 ? check_files(program) : OUTCOME_OK);
+    outcome result = job_agree(job_rank() == 0 && program->profile ? output_probe(program->profile)
+                                                                   : OUTCOME_OK);
     if (!result)
         result = app_open(&program->app);
     if (!result && program->plan)

@@ -3,6 +3,9 @@
 
 #include <jansson.h>
 #include <stdlib.h>
+#include <string.h>
+
+#define HEAD "{\"covey_trace_version\":"
 
 enum { TRACE_VERSION = 1, FIRST_CAPACITY = 1024, SIGNIFICANT_DIGITS = 14 };
 
@@ -42,12 +45,19 @@ static void write_event(struct trace_writer *writer, json_t *event)
     json_decref(event);
 }
 
+bool trace_may_replace(FILE *file)
+{
+    char start[sizeof HEAD - 1];
+    size_t length = fread(start, 1, sizeof start, file);
+    return length == 0 || (length == sizeof start && memcmp(start, HEAD, length) == 0);
+}
+
 void trace_write_head(struct trace_writer *writer)
 {
     /* The first event lets every later one begin with a comma. */
     writer->failed |= fprintf(writer->stream,
-                              "{\"covey_trace_version\":%d,\"traceEvents\":[\n"
-                              "{\"ph\":\"i\",\"name\":\"open\",\"ts\":0,\"pid\":0,\"tid\":0}",
+                              HEAD "%d,\"traceEvents\":[\n"
+                                   "{\"ph\":\"i\",\"name\":\"open\",\"ts\":0,\"pid\":0,\"tid\":0}",
                               TRACE_VERSION) < 0;
 }
 

@@ -34,6 +34,9 @@ bool trace_accepts_name(const char *name);
 void track_add(struct track *track, const char *name, double start, double end);
 void track_free(struct track *track);
 
+/* Whether a file is empty, or begins as a trace does. */
+bool trace_may_replace(FILE *file);
+
 /* A trace is the head, then any ranks' tracks, then the tail. */
 void trace_write_head(struct trace_writer *writer);
 void trace_write_track(struct trace_writer *writer, const char *name, const struct track *track);

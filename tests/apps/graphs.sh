@@ -57,3 +57,20 @@ refused 2 "--graph" 0 covey-bfs
 refused 2 "8" 2 covey-bfs --graph roads.csv --source 8
 refused 2 "absent/all.txt" 0 covey-sssp --graph roads.csv --out absent/all.txt
 refused 2 "butterfly" 0 covey-bfs --kronecker 4 --exchange ring
+
+# No output replaces an input or another output.
+echo 'cpu: {workers: 1}' >job.yaml
+set -- 0 covey-bfs --graph roads.csv --config job.yaml
+for flag in out save-graph profile trace; do
+    refused 2 "--$flag would overwrite" "$@" --$flag ./roads.csv
+    refused 2 "--$flag would overwrite" "$@" --$flag job.yaml
+done
+refused 2 "--trace would overwrite" "$@" --out new.txt --trace ./new.txt
+refused 2 "is not a trace" "$@" --set trace.file=roads.csv
+refused 2 "the report goes there" "$@" --out /dev/stdout
+attempt "$@" --out new.txt --set trace.file=new.txt
+[ $status = 2 ] || fail "the trace replaced the result"
+
+printf '%s\n' '# Undirected graph: friends' '1 2' >snap.txt
+succeeds 0 covey-bfs --graph snap.txt
+grep -q "without --undirected" "$err" || fail "no warning"

@@ -50,11 +50,16 @@ refused 2 "another graph" 0 covey-sssp --graph turned.txt --plan file-plan.yaml
 sed -i '1s/[^ ]*$/2.5/' turned.txt
 refused 2 "another graph" 0 covey-sssp --graph turned.txt --undirected --plan file-plan.yaml
 
+# A small graph gets fewer segments than it is asked to.
+succeeds 0 covey-bfs --kronecker 5 --segments 16 --profile few.yaml
+succeeds 0 covey-plan few.yaml --out few-plan.yaml
+verified 0 covey-bfs --kronecker 5 --segments 16 --plan few-plan.yaml
+
 set -- --kronecker 8 --plan plan.yaml
 refused 2 "algorithm sssp, but this run is for bfs" 0 covey-bfs "$@"
-refused 2 "--segments 5 contradicts" 0 covey-sssp "$@" --segments 5
+refused 2 "has 4 segments, but this run has 5" 0 covey-sssp "$@" --segments 5
 refused 2 "count of cores" 0 covey-sssp "$@" --set cpu.workers=2 --set cpu.bind=false
-refused 2 "overwrite the plan" 0 covey-sssp "$@" --out plan.yaml
+refused 2 "--out would overwrite plan.yaml" 0 covey-sssp "$@" --out plan.yaml
 refused 2 "--profile would overwrite g.txt" 0 covey-bfs --graph g.txt --profile g.txt
 refused 2 "cannot write absent/p.yaml" 2 covey-bfs --graph g.txt --profile absent/p.yaml
 sed -i 's/name: "[^"]*"/name: Abacus/' plan.yaml

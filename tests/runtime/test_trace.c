@@ -62,10 +62,29 @@ TEST(a_path_that_cannot_be_written_fails_the_open)
                     "not a regular file");
 }
 
+TEST(only_a_trace_or_an_empty_file_is_replaced)
+{
+    char settings[64];
+    snprintf(settings, sizeof settings, "trace.file=kept-%d.json", getpid());
+    const char *path = strchr(settings, '=') + 1;
+    assert_int_equal(fclose(fopen(path, "w")), 0);
+    for (int i = 0; i < 2; i++) {
+        start_with_gpus(0, settings);
+        assert_ok(try_stop());
+    }
+    json_t *other = json_pack("[s]", "a user's file, longer than a trace's first key");
+    assert_int_equal(json_dump_file(other, path, 0), 0);
+    json_decref(other);
+    assert_all_fail(try_open(MPI_COMM_WORLD, settings, &runtime), COVEY_ERROR_SETTING,
+                    "is not a trace");
+    unlink(path);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         CASE(each_task_has_one_span),
+        CASE(only_a_trace_or_an_empty_file_is_replaced),
         CASE(a_path_that_cannot_be_written_fails_the_open),
     };
     return RUN_TESTS(tests);
