@@ -81,8 +81,9 @@ void value_store(const struct graph *graph, covey_data model, covey_data data)
 {
     if (data.used)
         graph->copy(data.used, model.used, sizeof *data.used);
-    for (size_t first = 0; data.rows && first < word_count(model); first += data.rows)
-        graph->copy(word_at(data, first), word_at(model, first), data.rows * sizeof(word));
+    for (size_t i = 0; word_count(model) > 0 && i < model.columns; i++)
+        graph->copy((word *)data.ptr + i * data.stride, (word *)model.ptr + i * model.stride,
+                    data.rows * sizeof(word));
 }
 
 static covey_data draw_model(struct graph *graph, bool is_tiny, bool is_counted)
