@@ -8,7 +8,6 @@ enum { VERSION = 1 };
 #define VERSION_KEY "covey_profile_version"
 
 #define GROUP_KEYS "step|size|rounds|join_us|found_bytes"
-static const char *const step_names[STEP_KINDS] = {"start", "push", "pull"};
 static const char *const method_keys[METHODS] = {NULL, "cpu_us", "thread_us", "warp_us",
                                                  "block_us"};
 
@@ -225,7 +224,7 @@ static json_t *group_tree(const struct timings *timings, size_t index, size_t se
 {
     const struct group *group = &timings->groups[index];
     json_t *tree = json_pack(
-        "{ss si so so so}", "step", step_names[group_kind(index)], "size", (int)(index % SIZES),
+        "{ss si so so so}", "step", step_name(group_kind(index)), "size", (int)(index % SIZES),
         "rounds", figure_tree(fmax(group->rounds, 0.001)), "join_us", figure_tree(group->join),
         "found_bytes", row_tree(group->found_bytes, segments));
     for (enum method method = METHOD_CPU; method < METHODS; method++)

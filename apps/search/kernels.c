@@ -41,12 +41,11 @@ static uint64_t category_of(const covey_call *call)
 
 static covey_status create_kernel(struct search *search, enum step_kind kind, enum method only)
 {
-    static const char *const kind_names[STEP_KINDS] = {"start", "push", "pull"};
     const struct algorithm *algorithm = search->algorithm;
     covey_implementation methods[METHODS];
     const covey_implementation *chosen[METHODS];
     char name[64];
-    snprintf(name, sizeof name, "%s.%s%s%s", algorithm->name, kind_names[kind], only ? "." : "",
+    snprintf(name, sizeof name, "%s.%s%s%s", algorithm->name, step_name(kind), only ? "." : "",
              only ? method_name(only) : "");
     covey_kernel_spec spec =
         COVEY_KERNEL(.name = name, .work = kind == STEP_PUSH ? push_work : vertex_work,

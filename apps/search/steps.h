@@ -20,6 +20,12 @@ struct cuda_steps {
     covey_function *of[STEP_KINDS][GPU_METHODS]; /* A start has only the first. */
 };
 
+static inline const char *step_name(enum step_kind kind)
+{
+    static const char *const names[STEP_KINDS] = {"start", "push", "pull"};
+    return names[kind];
+}
+
 static inline const char *method_name(enum method method)
 {
     static const char *const names[METHODS] = {"any", "cpu", "thread", "warp", "block"};
