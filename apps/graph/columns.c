@@ -84,9 +84,8 @@ static enum role role_of_first_word(struct span field)
 }
 
 /* Between blanks, a bare "from" or "to" may be a word of a title. */
-static void add_name(struct header *header, struct span field, char separator)
+static void add_name(struct header *header, size_t column, struct span field, char separator)
 {
-    size_t column = header->width++;
     enum role role = role_of(field);
     enum role hint = role == ROLE_UNKNOWN || separator == ' ' ? role_of_first_word(field) : role;
     header->count[role]++;
@@ -106,11 +105,10 @@ static struct header read_header(struct span line, bool lacks_first)
     struct cutter cutter = cutter_start(line, *separator);
     size_t count = cutter_take(&cutter, fields, MOST_COLUMNS);
     bool has_empty_first = count > 0 && span_length(fields[0]) == 0;
-    struct header header = {.first = lacks_first || has_empty_first};
-    header.width = header.first;
-    for (size_t i = has_empty_first; i < count && header.width < MOST_COLUMNS; i++)
-        add_name(&header, fields[i], *separator);
-    header.width = count + (lacks_first && !has_empty_first);
+    size_t shift = lacks_first && !has_empty_first;
+    struct header header = {.width = count + shift, .first = lacks_first || has_empty_first};
+    for (size_t column = header.first; column < smaller(header.width, MOST_COLUMNS); column++)
+        add_name(&header, column, fields[column - shift], *separator);
     return header;
 }
 
