@@ -61,6 +61,7 @@ outcome app_parse(struct app *app, const struct flag *flags, int argc, char **ar
     outcome result = options_parse(tables, argc, argv);
     if (!result && (app->help || version))
         result = answer(app, tables);
+    /* The library would find it too, but no output may replace it. */
     if (!app->config)
         app->config = getenv("COVEY_CONFIG");
     for (size_t i = 0; !result && job_rank() == 0 && tables[i]; i++)
