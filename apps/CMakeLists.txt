@@ -72,8 +72,15 @@ target_link_libraries(app_cholesky PUBLIC app_matrix app_blas PkgConfig::LAPACKE
 add_executable(covey-cholesky cholesky/main.c)
 target_link_libraries(covey-cholesky PRIVATE app_cholesky)
 
-add_executable(covey-axpy axpy/main.c)
+add_executable(covey-axpy axpy/main.c axpy/partitions.c)
 target_link_libraries(covey-axpy PRIVATE app_matrix)
+
+add_library(app_preempt STATIC preempt/feeder.c preempt/mix.c preempt/mix_${on_gpus} preempt/phase.c
+  preempt/summary.c preempt/work.c)
+target_link_libraries(app_preempt PUBLIC app_gemm)
+
+add_executable(covey-preempt preempt/main.c)
+target_link_libraries(covey-preempt PRIVATE app_preempt)
 
 if(COVEY_HAS_CUDA)
   target_sources(app_gemm PRIVATE gemm/kernel_cuda.c)

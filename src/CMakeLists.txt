@@ -1,13 +1,13 @@
 # The library. It is also built as covey_internal, through which tests reach inner parts.
 
-file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c node/*.c cluster/*.c cluster/migration/*.c
+file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c node/*.c node/sharing/*.c cluster/*.c cluster/migration/*.c
   policies/*.c)
 if(COVEY_HAS_CUDA)
   list(APPEND sources cuda/call.c cuda/driver.c)
   if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
-    list(APPEND sources cuda/function.c)
+    list(APPEND sources cuda/function.c cuda/sharing.c)
   else()
-    list(APPEND sources cuda/function_absent.c)
+    list(APPEND sources cuda/function_absent.c cuda/sharing_absent.c)
   endif()
 else()
   list(APPEND sources cuda/absent.c)

@@ -3,6 +3,7 @@
 #include "cluster/reduction.h"
 #include "cluster/route.h"
 #include "node/access.h"
+#include "node/sharing/warden.h"
 #include "runtime.h"
 
 enum hold_state { HOLD_PENDING, HOLD_READY, HOLD_GIVEN_UP };
@@ -208,15 +209,31 @@ covey_status covey_hold_test(covey_hold *hold, bool *ready)
     return *ready ? outcome(hold) : COVEY_OK;
 }
 
+static covey_status await(covey_hold *hold)
+{
+    const struct job *job = hold->job;
+    bool is_opener = runtime_is_opener(runtime_of_hold(hold));
+    if (!job->needed_queues) {
+        seat_wait(job->node, is_opener, is_ready, hold);
+        return COVEY_OK;
+    }
+    struct vigil vigil = {.is_over = is_ready, .context = hold};
+    for (int slot = 0; slot < QUEUE_SLOTS; slot++)
+        vigil.needs[slot] = job->needed_queues >> slot & 1 ? job->needed_order : 0;
+    if (vigil_keep(job->node, is_opener, &vigil))
+        return FAIL(COVEY_ERROR_STATE, "the wait for %s would never return: %s",
+                    label_describe(job->uses[0].data->label).text, covey_error());
+    return COVEY_OK;
+}
+
 covey_status covey_hold_wait(covey_hold *hold)
 {
     if (!hold)
         return FAIL_NULL("hold");
     if (this_worker)
         return FAIL(COVEY_ERROR_STATE, "a kernel cannot wait for a hold");
-    if (hold->job)
-        seat_wait(hold->job->node, runtime_is_opener(runtime_of_hold(hold)), is_ready, hold);
-    return outcome(hold);
+    covey_status status = hold->job ? await(hold) : COVEY_OK;
+    return status ? status : outcome(hold);
 }
 
 covey_status covey_acquire(covey_handle *handle, const covey_access *access, covey_hold **hold)

@@ -3,6 +3,7 @@
 #include "runtime.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define EXPORTED_SYMBOL "covey_exported_policy"
@@ -98,25 +99,73 @@ static const covey_policy *automatic(const covey_runtime *runtime)
     return needs_stages ? &policy_dmdap : &policy_steal;
 }
 
-static covey_status find(const covey_runtime *runtime, const covey_options *options,
-                         const covey_policy *loaded, const covey_policy **policy)
+static covey_status list_policies(covey_runtime *runtime, const covey_options *options,
+                                  const covey_policy *loaded)
 {
-    const char *name = runtime->settings.node.policy;
-    if (strcmp(name, "auto") == 0) {
+    runtime->policies = calloc(options->policy_count + 1 + BUILT_IN, sizeof(covey_policy *));
+    if (!runtime->policies)
+        return FAIL(COVEY_ERROR_MEMORY, "no memory for the list of policies");
+    for (size_t i = 0; i < options->policy_count; i++)
+        runtime->policies[runtime->policy_count++] = options->policies[i];
+    if (loaded)
+        runtime->policies[runtime->policy_count++] = loaded;
+    for (size_t i = 0; i < BUILT_IN; i++)
+        runtime->policies[runtime->policy_count++] = built_in[i];
+    return COVEY_OK;
+}
+
+enum { NAMES_CAPACITY = MESSAGE_CAPACITY / 2 };
+
+/* NULL if there is none, and then `names` lists those that there are. */
+static const covey_policy *find(const covey_runtime *runtime, const char *name,
+                                char names[NAMES_CAPACITY])
+{
+    snprintf(names, NAMES_CAPACITY, "auto");
+    for (size_t i = 0; i < runtime->policy_count; i++) {
+        const covey_policy *policy = runtime->policies[i];
+        if (strcmp(policy->name, name) == 0)
+            return policy;
+        snprintf(names + strlen(names), NAMES_CAPACITY - strlen(names), ", %s", policy->name);
+    }
+    return NULL;
+}
+
+covey_status policy_named(const covey_runtime *runtime, const char *name,
+                          const covey_policy **policy)
+{
+    char names[NAMES_CAPACITY];
+    *policy = strcmp(name, "auto") == 0 ? automatic(runtime) : find(runtime, name, names);
+    return *policy ? COVEY_OK
+                   : (covey_status)FAIL(COVEY_ERROR_ARGUMENT,
+                                        "its policy must be one of %s, not \"%.64s\"", names, name);
+}
+
+static covey_status choose(const covey_runtime *runtime, const covey_policy *loaded,
+                           const covey_policy **policy)
+{
+    const struct settings *settings = &runtime->settings;
+    const char *name = settings->node.policy;
+    char names[NAMES_CAPACITY];
+    if (strcmp(name, "auto") == 0)
         *policy = loaded ? loaded : automatic(runtime);
-        return COVEY_OK;
-    }
-    char names[MESSAGE_CAPACITY / 2] = "auto";
-    size_t own = options->policy_count;
-    for (size_t i = 0; i <= own + BUILT_IN; i++) {
-        *policy = i < own ? options->policies[i] : i == own ? loaded : built_in[i - own - 1];
-        if (!*policy)
-            continue;
-        if (strcmp((*policy)->name, name) == 0)
-            return COVEY_OK;
-        snprintf(names + strlen(names), sizeof names - strlen(names), ", %s", (*policy)->name);
-    }
-    return settings_refuse_name(&runtime->settings, "node.policy", runtime->cluster.rank, names);
+    else if (!(*policy = find(runtime, name, names)))
+        return settings_refuse_name(settings, "node.policy", runtime->cluster.rank, names);
+    const char *stage = changed_stage(settings);
+    if (stage && *policy == &policy_steal)
+        return FAIL(COVEY_ERROR_SETTING, "%s is set (from %s, on rank %d), but steal has no stages",
+                    stage, settings_value(settings, stage)->origin, runtime->cluster.rank);
+    return COVEY_OK;
+}
+
+/* A context may take any of the policies later. Where their defaults differ, the rank's wins. */
+static covey_status declare_settings(covey_runtime *runtime, const covey_policy *chosen)
+{
+    struct settings *settings = &runtime->settings;
+    covey_status status = settings_declare_custom(settings, chosen->name, chosen->settings);
+    for (size_t i = 0; !status && i < runtime->policy_count; i++)
+        status = settings_declare_custom(settings, runtime->policies[i]->name,
+                                         runtime->policies[i]->settings);
+    return status ? status : settings_check_custom(settings, chosen->name);
 }
 
 covey_status choose_policy(covey_runtime *runtime, const covey_options *options,
@@ -127,13 +176,8 @@ covey_status choose_policy(covey_runtime *runtime, const covey_options *options,
     if (!status)
         status = load_if_named(runtime, &loaded);
     if (!status)
-        status = find(runtime, options, loaded, policy);
-    if (status)
-        return status;
-    const char *stage = changed_stage(&runtime->settings);
-    if (stage && *policy == &policy_steal)
-        return FAIL(COVEY_ERROR_SETTING, "%s is set (from %s, on rank %d), but steal has no stages",
-                    stage, settings_value(&runtime->settings, stage)->origin,
-                    runtime->cluster.rank);
-    return settings_declare_custom(&runtime->settings, (*policy)->name, (*policy)->settings);
+        status = list_policies(runtime, options, loaded);
+    if (!status)
+        status = choose(runtime, loaded, policy);
+    return status ? status : declare_settings(runtime, *policy);
 }

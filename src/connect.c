@@ -103,27 +103,27 @@ static covey_status number_members(struct application *all, int rank_count, int 
 static covey_status join(covey_runtime *runtime, int *members, int count)
 {
     struct courier *courier = &runtime->cluster.courier;
-    struct membership membership = {.member = members[runtime->cluster.rank],
-                                    .count = count,
-                                    .ordinal = runtime->placement.devices[0].ordinal};
+    struct enrolment enrolment = {.member = members[runtime->cluster.rank],
+                                  .count = count,
+                                  .ordinal = runtime->placement.devices[0].ordinal};
     int first = 0;
     while (members[first] < 0)
         first++;
-    if (membership.member >= 0)
+    if (enrolment.member >= 0)
         courier->members = members;
     else
         free(members);
     covey_status status =
-        runtime_agree(runtime->comm, courier->transport && membership.member == 0
-                                         ? courier->transport->create_token(&membership.token)
+        runtime_agree(runtime->comm, courier->transport && enrolment.member == 0
+                                         ? courier->transport->create_token(&enrolment.token)
                                          : COVEY_OK);
     if (status)
         return status;
-    MPI_Bcast(&membership.token, sizeof membership.token, MPI_BYTE, first, runtime->comm);
+    MPI_Bcast(&enrolment.token, sizeof enrolment.token, MPI_BYTE, first, runtime->comm);
     if (courier->members) {
         /* Unpinning waits for the transport's kernel, whose peer may be waiting for this rank. */
         host_memory_keep_all(&runtime->node.host_memory);
-        status = courier_start(courier, &runtime->node, &membership);
+        status = courier_start(courier, &runtime->node, &enrolment);
     }
     return runtime_agree(runtime->comm, status);
 }

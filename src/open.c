@@ -83,6 +83,8 @@ static covey_status assemble(covey_runtime *runtime, const covey_options *given,
     if (!status)
         status = runtime_agree(runtime->comm, start(runtime, &options, backend.driver, is_traced));
     if (!status)
+        status = runtime_agree(runtime->comm, configure_contexts(runtime));
+    if (!status)
         status = connect_transport(runtime, backend.transport);
     runtime->opened_at = clock_now();
     return status;
@@ -128,6 +130,7 @@ void runtime_free(covey_runtime *runtime)
     migration_close(runtime->cluster.migration);
     cluster_close(&runtime->cluster);
     map_free(&runtime->keys, NULL);
+    free(runtime->policies);
     free(runtime->placeholders);
     placement_free(&runtime->placement);
     if (runtime->topology)

@@ -17,6 +17,8 @@ struct covey_runtime {
     hwloc_topology_t topology;
     struct placement placement;
     struct device_identity identities[MAX_DEVICES];
+    const covey_policy **policies; /* The program's, a library's, and the built-in ones. */
+    size_t policy_count;
     covey_handle *placeholders; /* By rank. */
     uint64_t arrays_created;    /* Shared ones. */
 
@@ -55,6 +57,9 @@ static inline covey_status runtime_check_opener(const covey_runtime *runtime, co
 
 #define FAIL_NULL(what) FAIL(COVEY_ERROR_ARGUMENT, "%s: %s is NULL", __func__, what)
 
+/* Far more than memory holds, and small enough that sizes computed from it cannot overflow. */
+#define LARGEST_TASK_PART ((size_t)1 << 40)
+
 /* A kind of device. */
 struct backend {
     const struct device_driver *driver;
@@ -76,9 +81,14 @@ covey_status configure_settings(covey_runtime *runtime, const covey_options *giv
                                 covey_options *options);
 covey_status configure_placement(covey_runtime *runtime, const struct device_driver *driver);
 
-/* choose_policy.c */
+/* configure_contexts.c: once the node is open. */
+covey_status configure_contexts(covey_runtime *runtime);
+
+/* choose_policy.c. The second is for a context, after the first. */
 covey_status choose_policy(covey_runtime *runtime, const covey_options *options,
                            const covey_policy **policy);
+covey_status policy_named(const covey_runtime *runtime, const char *name,
+                          const covey_policy **policy);
 
 /* connect.c: collective too. The first comes before the node opens, and the second after. */
 covey_status connect_balancer(covey_runtime *runtime, const covey_options *options);

@@ -5,9 +5,6 @@
 #include "expansion.h"
 #include "node/task.h"
 
-/* Far more than memory holds, and small enough that sizes computed from it cannot overflow. */
-#define LARGEST_TASK_PART ((size_t)1 << 40)
-
 #define REFUSE(task, ...)                                                                          \
     (set_error(__VA_ARGS__), FAIL(COVEY_ERROR_ARGUMENT, "a task of kernel \"%.100s\": %s",         \
                                   (task)->kernel->name, covey_error()))
@@ -36,6 +33,10 @@ static covey_status check_fields(const covey_runtime *runtime, const covey_task 
         return REFUSE(task, "%d is not a covey_kind", (int)task->kind);
     if (task->device < 0 || (task->device && task->kind == COVEY_KIND_CPU))
         return REFUSE(task, "`device` must be zero or, unless `kind` is CPU, COVEY_GPU(index)");
+    if (task->context && task->context->node != &runtime->node)
+        return REFUSE(task, "its context belongs to another runtime");
+    if (task->queue && (task->queue->node != &runtime->node || !atomic_load(&task->queue->is_live)))
+        return REFUSE(task, "its queue has been destroyed, or belongs to another runtime");
     return COVEY_OK;
 }
 
@@ -188,6 +189,20 @@ static covey_status route_expanded(covey_runtime *runtime, const covey_task *tas
     return is_routed ? COVEY_OK : lack_memory(task);
 }
 
+static void begin_routing(struct node *node, const covey_task *task)
+{
+    spin_lock(&node->submission);
+    if (task->queue)
+        node->queues.submitter = task->queue;
+}
+
+static void end_routing(struct node *node, const covey_task *task)
+{
+    if (task->queue)
+        node->queues.submitter = NULL;
+    spin_unlock(&node->submission);
+}
+
 static covey_status submit_private(covey_runtime *runtime, const covey_task *task,
                                    const struct survey *survey)
 {
@@ -197,16 +212,18 @@ static covey_status submit_private(covey_runtime *runtime, const covey_task *tas
         return REFUSE(task, "%s", covey_error());
     if (node_is_balanced(node) && !this_worker && !runtime_is_opener(runtime))
         seat_note_other_thread(&node->seat);
-    if (node_is_window_full(node))
+    if (task->queue)
+        seat_make_room_in(task->queue, runtime_is_opener(runtime));
+    else if (node_is_window_full(node))
         seat_make_room(node, runtime_is_opener(runtime));
     covey_status status = COVEY_OK;
     struct job *ready = NULL;
-    spin_lock(&node->submission);
+    begin_routing(node, task);
     if (survey->is_expanded)
         status = route_expanded(runtime, task, survey);
     else if (!route_private(node, task, memories, &ready))
         status = lack_memory(task);
-    spin_unlock(&node->submission);
+    end_routing(node, task);
     if (ready && !seat_run_tiny_task(ready))
         job_wake(ready);
     return status;
@@ -219,14 +236,17 @@ static covey_status submit_shared(covey_runtime *runtime, const covey_task *task
     covey_status status = runtime_check_opener(runtime, "a task with a shared handle");
     if (status)
         return status;
+    if (task->queue)
+        seat_make_room_in(task->queue, true);
+    /* Its transfers are in no queue. */
     if (node_is_window_full(node))
         seat_make_room(node, true);
-    spin_lock(&node->submission);
+    begin_routing(node, task);
     if (survey->is_expanded)
         status = route_expanded(runtime, task, survey);
     else if (!route_task(&runtime->cluster, task, survey->home))
         status = lack_memory(task);
-    spin_unlock(&node->submission);
+    end_routing(node, task);
     cluster_send_ready(&runtime->cluster);
     return status;
 }

@@ -2,6 +2,7 @@
 #include "cluster/migration/migration.h"
 #include "cluster/reduction.h"
 #include "cluster/wave.h"
+#include "node/sharing/warden.h"
 #include "runtime.h"
 #include "save_models.h"
 
@@ -9,6 +10,22 @@ static void record_lack_of_memory(struct node *node)
 {
     set_error("rank %d has no memory to complete its handles", node->config.rank);
     failure_record(&node->failures, COVEY_ERROR_MEMORY, false, counter_read(&node->submitted));
+}
+
+/* The other ranks are waiting too, so a queue that stands in the way is resumed, and reported. */
+static void await_jobs(struct node *node)
+{
+    for (;;) {
+        struct vigil vigil = {.is_over = seat_is_drained, .context = node};
+        for (int slot = 0; slot < QUEUE_SLOTS; slot++)
+            vigil.needs[slot] = NO_ORDER - 1;
+        covey_queue *obstacle = vigil_keep(node, true, &vigil);
+        if (!obstacle)
+            return;
+        set_error("covey_wait would never have returned: %s, so the wait has", covey_error());
+        failure_record(&node->failures, COVEY_ERROR_STATE, false, counter_read(&node->submitted));
+        queue_set_paused(obstacle, false);
+    }
 }
 
 /* Each value is combined, and sets off for home, as soon as its last task ends, while other tasks
@@ -25,7 +42,7 @@ static void drain(struct cluster *cluster, bool brings_home)
         spin_unlock(&node->submission);
         if (is_done && !is_first)
             return;
-        seat_drain(node);
+        await_jobs(node);
         if (!has_memory) {
             record_lack_of_memory(node);
             return;
@@ -128,6 +145,7 @@ covey_status covey_close(covey_runtime *runtime)
     if (status)
         return status;
     holds_release_all(runtime);
+    queues_begin_close(&runtime->node);
     struct ballot ballot = finish_tasks(runtime, "covey_close", COVEY_WAIT_DEFAULT);
     fall_silent(&runtime->cluster, ballot);
     events_destroy_all(runtime);

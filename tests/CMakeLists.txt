@@ -35,7 +35,7 @@ function(covey_test name)
     SKIP_RETURN_CODE 77 LABELS "${test_LABELS}")
 endfunction()
 
-foreach(folder base settings placement runtime models policies random_graph simulation apps graph
+foreach(folder base settings placement runtime models sharing policies random_graph simulation apps graph
     plan project)
   add_subdirectory(${folder})
 endforeach()

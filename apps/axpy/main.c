@@ -1,5 +1,6 @@
 /* covey-axpy: y += a·x on pairs of vectors that are dealt over the ranks, one task a pair. */
 #include "axpy/kernel.h"
+#include "axpy/partitions.h"
 #include "common/measure.h"
 #include "common/progress.h"
 #include "common/report.h"
@@ -17,6 +18,7 @@ static const double factor = 3.14;
 struct axpy {
     covey_runtime *runtime;
     covey_kernel *kernel;
+    covey_context *context;
     struct matrix x;
     struct matrix y;
 };
@@ -76,7 +78,7 @@ static outcome submit(void *context)
         covey_handle *y = covey_tile(axpy->y.array, 0, i);
         status = covey_submit(axpy->runtime,
                               &COVEY_TASK(axpy->kernel, COVEY_USES(COVEY_READ(x), COVEY_UPDATE(y)),
-                                          COVEY_ARGS(factor)));
+                                          COVEY_ARGS(factor), .context = axpy->context));
     }
     return covey_outcome(status);
 }
@@ -110,9 +112,10 @@ static bool is_right(const struct axpy *axpy)
     return job_agree(verdict) == OUTCOME_OK;
 }
 
-static outcome run(struct app *app, size_t length, size_t vectors)
+static outcome run(struct app *app, size_t length, size_t vectors,
+                   const struct partitions *partitions)
 {
-    struct axpy axpy = {.runtime = app->runtime};
+    struct axpy axpy = {.runtime = app->runtime, .context = partitions->parent};
     progress_show("generating");
     outcome result = create(&axpy, length, vectors);
     if (!result)
@@ -127,6 +130,8 @@ static outcome run(struct app *app, size_t length, size_t vectors)
     double bytes = 3 * (double)length * (double)vectors * sizeof(double);
     report_size(app, "n", length);
     report_size(app, "vectors", vectors);
+    if (partitions->count)
+        partitions_report(partitions, app);
     report_number(app, "gbytes_per_s", 1e-9 * bytes / app->seconds);
     return report_print(app);
 }
@@ -137,16 +142,23 @@ int main(int argc, char **argv)
                       .summary = "Computes y += a*x on pairs of vectors, one task for each pair.",
                       .repeat = 1};
     size_t length = 1 << 20;
-    size_t vectors = 32;
+    size_t vectors = 0;
+    const char *sms = NULL;
+    struct partitions partitions = {0};
     const struct flag flags[] = {
         {"n", "N", "doubles in each vector (default 1048576)", .count = &length},
-        {"vectors", "V", "pairs of vectors (default 32)", .count = &vectors},
+        {"vectors", "V", "pairs of vectors (default 32; with --sms 100)", .count = &vectors},
+        {"sms", "A,B", "run in partitions of a GPU with so many SMs each", .text = &sms},
         {0}};
     app_start(&app, &argc, &argv);
     outcome result = app_parse(&app, flags, argc, argv);
+    if (!result && sms)
+        result = partitions_parse(&partitions, sms);
     if (!result)
         result = app_open(&app);
+    if (!result && sms)
+        result = job_agree(partitions_create(&partitions, app.runtime));
     if (!result)
-        result = run(&app, length, vectors);
+        result = run(&app, length, vectors ? vectors : sms ? 100 : 32, &partitions);
     return app_finish(&app, result);
 }

@@ -105,7 +105,7 @@ static void print_row(const char *name, const json_t *value)
     /* Most counters are zero on any one machine. */
     if (json_is_integer(value) && json_integer_value(value) == 0)
         return;
-    printf("%-21s", name);
+    printf("%-27s", name);
     if (!json_is_array(value))
         print_scalar(value);
     for (size_t i = 0; i < smaller(json_array_size(value), LONGEST_ROW); i++)

@@ -5,10 +5,13 @@
 
 #include <covey/acquire.h>
 #include <covey/array.h>
+#include <covey/context.h>
 #include <covey/handle.h>
+#include <covey/interrupt.h>
 #include <covey/kernel.h>
 #include <covey/memory.h>
 #include <covey/ownership.h>
+#include <covey/queue.h>
 #include <covey/runtime.h>
 #include <covey/stats.h>
 #include <covey/status.h>

@@ -13,6 +13,7 @@ typedef struct covey_call {
     void *context; /* The kernel's own, on the rank that runs it. */
     void *stream;  /* On a GPU, the cudaStream_t to launch on. Otherwise NULL. */
     int worker;
+    uint64_t progress; /* 0, or what covey_call_should_stop was told as it interrupted the task. */
 } covey_call;
 
 /* Returns 0, or a code of its own that fails the task. A CUDA implementation runs on the host with

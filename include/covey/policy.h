@@ -5,7 +5,10 @@
 
 #include <covey/worker.h>
 
-/* The workers that one policy serves. */
+/* The workers that one policy serves: the rank's, or a context's and then those of each child. A
+ * job that a child's worker pops goes on to the child's policy. When a context changes, the
+ * policies of its whole tree are emptied, closed and opened anew; jobs that are running then get no
+ * `done`. */
 typedef struct covey_scheduler covey_scheduler;
 
 /* A task whose dependencies are met. Owned by the runtime; later releases may append fields. */
@@ -25,11 +28,11 @@ typedef struct covey_job {
  * call only this header's functions. The table is not copied: it must last until close. */
 typedef struct covey_policy {
     size_t size;
-    const char *name; /* For node.policy, in lower case. */
+    const char *name; /* For node.policy and contexts, in lower case. */
     covey_status (*open)(covey_scheduler *scheduler, void **state);
     void (*close)(void *state);
     /* Keeps a job, which `worker` made ready (COVEY_NO_WORKER if none did). Returns a worker, to
-     * wake it or else another with the same memory, or COVEY_NO_WORKER for any that can run it. */
+     * wake it or else another of its group, or COVEY_NO_WORKER for any that can run it. */
     int (*push)(void *state, covey_job *job, int worker);
     /* A job that `worker` can run (any other fails), or NULL to let it sleep until it is woken. */
     covey_job *(*pop)(void *state, int worker);
@@ -57,7 +60,7 @@ COVEY_API const covey_worker *covey_scheduler_worker(const covey_scheduler *sche
 /* Pushes again a job that the policy held back, and wakes a worker for it. */
 COVEY_API void covey_scheduler_push(covey_scheduler *scheduler, covey_job *job);
 
-/* Wakes a worker, or else another with the same memory, for a job that has been moved to it. */
+/* Wakes a worker, or else another of its group, for a job that has been moved to it. */
 COVEY_API void covey_scheduler_wake(covey_scheduler *scheduler, int worker);
 
 /* For `open` to return: COVEY_ERROR_SETTING, with a reason that covey_open gives on every rank. */

@@ -33,6 +33,11 @@ typedef struct covey_task {
     covey_event **event;      /* If set, receives an event that stands for the task's end. */
     covey_callback *callback; /* If set, is called once the task has ended, wherever it ran. */
     void *callback_context;
+
+    /* Each rank passes its own. A task that names a context, or whose queue does, never migrates.
+     */
+    covey_context *context; /* Where it runs. Default: its queue's, else the rank's default. */
+    covey_queue *queue;     /* When it runs. Default: none, and it is never suspended. */
 } covey_task;
 
 /* COVEY_TASK(kernel, COVEY_USES(COVEY_READ(a), COVEY_UPDATE(b)), COVEY_ARGS(x), .priority = 1) */
@@ -60,10 +65,10 @@ typedef struct covey_task {
  * writes and that its home owns; that of a private task as a private handle, for which other ranks
  * pass NULL.
  *
- * When node.window tasks are pending the caller runs tasks until there is room, so a shared submit
- * may wait for other ranks, as MPI_Send may. A kernel that submits never waits.
- * Under the policy `steal`, a caller that is far ahead of the workers may run a tiny task itself.
- * A kernel's failure is reported by the next wait. */
+ * When node.window tasks of its queue, or of none, are pending the caller runs tasks until there is
+ * room, so a shared submit may wait for other ranks, as MPI_Send may. A kernel that submits never
+ * waits. Under the policy `steal`, a caller that is far ahead of the workers may run a tiny task
+ * itself. A kernel's failure is reported by the next wait. */
 COVEY_API covey_status covey_submit(covey_runtime *runtime, const covey_task *task);
 
 /* Where a tile lies in its array: among the tiles, and its first element among the elements. */

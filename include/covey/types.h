@@ -25,6 +25,8 @@ typedef struct covey_handle covey_handle;
 typedef struct covey_array covey_array;
 typedef struct covey_hold covey_hold;
 typedef struct covey_event covey_event;
+typedef struct covey_context covey_context;
+typedef struct covey_queue covey_queue;
 
 /* One of a rank's memories: the host's, or that of its GPU number `index`, from 0. */
 typedef int covey_memory;

@@ -14,6 +14,10 @@ typedef struct covey_worker {
     int device;          /* The CUDA device ordinal, or -1 for a CPU worker. */
     size_t memory_bytes; /* A GPU worker's pool limit; 0 for a CPU worker. */
     const char *name;    /* "CPU", or the GPU's product name. */
+    int sms;             /* Of a GPU worker's device or partition; 0 for a CPU worker. */
+    /* Workers that can stand in for one another: the CPUs of one context, or one GPU worker. Groups
+     * count from 0 in the order of the workers, and there are at most 32. */
+    int group;
 } covey_worker;
 
 /* Local. How many workers of a kind this rank has. CPU workers are numbered first. */

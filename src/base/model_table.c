@@ -33,6 +33,8 @@ static int compare_in_file(const void *left, const void *right)
     const struct model_row *other = right;
     if (one->shape != other->shape)
         return one->shape < other->shape ? -1 : 1;
+    if (one->sms != other->sms)
+        return one->sms < other->sms ? -1 : 1;
     return strcmp(one->implementation, other->implementation);
 }
 

@@ -22,6 +22,7 @@ struct model_row {
     uint64_t flops; /* 0 for a kernel without a work function. */
     uint64_t nanoseconds;
     uint64_t samples; /* 0 says that a run had tasks of this shape, and timed none this way. */
+    uint64_t sms;     /* Of the partition that it ran in, or 0. */
 };
 
 /* Zero is empty. */

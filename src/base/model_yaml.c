@@ -22,6 +22,7 @@ static const struct column {
     bool is_optional; /* Left out when it is 0. */
 } columns[] = {
     {"shape", offsetof(struct model_row, shape), 0, UINT64_MAX, false},
+    {"sms", offsetof(struct model_row, sms), 1, INT16_MAX, true},
     {"bytes", offsetof(struct model_row, bytes), 0, UINT64_MAX, false},
     {"flops", offsetof(struct model_row, flops), 1, UINT64_MAX, true},
     {"nanoseconds", offsetof(struct model_row, nanoseconds), 1, (uint64_t)MOST_SAVED_NANOSECONDS,

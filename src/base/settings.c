@@ -1,5 +1,6 @@
 /* Resolving a rank's settings: defaults, then the file, the environment and the program. */
 #include "base/settings.h"
+#include "base/settings_context.h"
 #include "base/settings_custom.h"
 #include "base/settings_file.h"
 #include "base/settings_table.h"
@@ -27,6 +28,8 @@ covey_status settings_assign(struct settings *settings, const char *name, const 
 {
     if (custom_is_name(name))
         return custom_assign(settings, name, text, origin);
+    if (context_is_name(name))
+        return context_assign(settings, name, text, origin);
     const struct setting *row = setting_find(name);
     return row ? setting_assign(settings, row, text, origin) : COVEY_ERROR_SETTING;
 }
@@ -40,16 +43,19 @@ static bool names_section(const char *name)
         return false;
     for (size_t i = 0; i < length; i++)
         section[i] = ascii_lower(name[i]);
-    return setting_section(section, length) || strcmp(section, CUSTOM_SECTION) == 0;
+    return setting_section(section, length) || strcmp(section, CUSTOM_SECTION) == 0 ||
+           strcmp(section, CONTEXT_SECTION) == 0;
 }
 
-/* The name that a variable would have as a custom setting. */
+/* The name that a variable would have as a custom setting, or as a context's. */
 static void name_of_variable(const char *variable, char name[SETTING_NAME_CAPACITY])
 {
     snprintf(name, SETTING_NAME_CAPACITY, "%s", variable + strlen(VARIABLE_PREFIX));
     for (char *letter = name; *letter; letter++)
         *letter = ascii_lower(*letter);
     name[strcspn(name, "_")] = '.';
+    if (context_is_name(name) && strchr(name, '_'))
+        *strrchr(name, '_') = '.';
 }
 
 static covey_status assign_variable(struct settings *settings, const char *name, const char *text,
@@ -71,7 +77,7 @@ static covey_status apply_variable(struct settings *settings, const char *assign
     snprintf(given, sizeof given, "%.*s", (int)(equals - assignment), assignment);
     char name[SETTING_NAME_CAPACITY];
     name_of_variable(given, name);
-    if (custom_is_name(name))
+    if (custom_is_name(name) || context_is_name(name))
         return assign_variable(settings, name, equals + 1, given);
     const struct setting *row = setting_nearest(given + prefix);
     char variable[SETTING_NAME_CAPACITY];
@@ -129,6 +135,7 @@ void settings_free(struct settings *settings)
     }
     free(settings->values);
     custom_free(settings);
+    context_free_settings(settings);
     *settings = (struct settings){0};
 }
 
@@ -136,6 +143,8 @@ const struct setting_value *settings_value(const struct settings *settings, cons
 {
     if (custom_is_name(name))
         return custom_value(settings, name);
+    if (context_is_name(name))
+        return context_value(settings, name);
     const struct setting *row = setting_find(name);
     return row ? &settings->values[row - setting_table] : NULL;
 }
@@ -152,7 +161,7 @@ covey_status settings_text(const struct settings *settings, const char *name, co
 double settings_number(const struct settings *settings, const char *name)
 {
     const struct setting_value *value = settings_value(settings, name);
-    if (!value || custom_is_name(name))
+    if (!value || custom_is_name(name) || context_is_name(name))
         return value ? setting_parse_number(value->text) : NAN;
     const struct setting *row = setting_find(name);
     const void *field = (const char *)settings + row->offset;

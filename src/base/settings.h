@@ -26,6 +26,21 @@ struct custom_setting {
     char name[];
 };
 
+enum { CONTEXT_KEYS = 6 };
+
+/* One entry of the section "contexts". Texts are NULL, and numbers 0, unless they were given. */
+struct context_settings {
+    struct context_settings *next; /* In the order of their first mention. */
+    const char *cpus;
+    const char *gpus;
+    int64_t streams;
+    int64_t sms;
+    const char *parent;
+    const char *policy;
+    struct setting_value values[CONTEXT_KEYS];
+    char name[];
+};
+
 struct settings {
     struct {
         int64_t workers; /* Or SETTING_AUTO. */
@@ -37,12 +52,23 @@ struct settings {
         int64_t streams;
         int64_t pipeline;
         int64_t prefetch;
+        bool clusters;
     } cuda;
     struct {
         const char *policy;
         int64_t window;
         bool reproducible;
+        const char *context; /* Empty for all the rank's workers. */
     } node;
+    struct {
+        const char *scheduler;
+        int64_t in_flight; /* Or SETTING_AUTO. */
+        int64_t streams;
+        int64_t slice; /* Like the rest, in nanoseconds. */
+        int64_t hold;
+        int64_t stuck;
+        int64_t patience;
+    } queues;
     struct {
         const char *window;
         const char *mapper;
@@ -79,6 +105,7 @@ struct settings {
     } trace;
     struct setting_value *values; /* Each setting's text and origin, in the table's order. */
     struct custom_setting *custom;
+    struct context_settings *contexts;
 };
 
 struct settings_sources {
@@ -114,10 +141,13 @@ const struct setting_value *settings_value(const struct settings *settings, cons
 /* In seconds for a time. NaN if there is no such setting, or its value is no number. */
 double settings_number(const struct settings *settings, const char *name);
 
-/* `declarations` are a covey_policy's `settings`. Adds their defaults, and refuses any custom
- * setting that is not among them or that is not the number that it should be. */
+/* `declarations` are a covey_policy's `settings`. Adds their defaults, and refuses a value that
+ * is not the number that it should be. */
 covey_status settings_declare_custom(struct settings *settings, const char *policy,
                                      const char *const *declarations);
+
+/* Refuses any custom setting that no policy has declared. */
+covey_status settings_check_custom(const struct settings *settings, const char *policy);
 
 /* For a setting that names something which the table cannot know of, and that does not exist. */
 covey_status settings_refuse_name(const struct settings *settings, const char *name, int rank,

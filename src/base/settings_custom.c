@@ -10,19 +10,14 @@
 
 #define PREFIX CUSTOM_SECTION "."
 
-/* Well short of SETTING_NAME_CAPACITY, so that a name which was cut there is refused. */
-enum { LONGEST_KEY = 40 };
-
 bool custom_is_name(const char *name)
 {
     return strncmp(name, PREFIX, strlen(PREFIX)) == 0;
 }
 
-/* Only such keys can be spelled as environment variables too. */
 static bool is_key(const char *key)
 {
-    size_t length = strspn(key, "abcdefghijklmnopqrstuvwxyz0123456789_");
-    return length > 0 && length <= LONGEST_KEY && !key[length];
+    return setting_is_word(key, strlen(key));
 }
 
 static struct custom_setting *find(const struct settings *settings, const char *name)
@@ -52,7 +47,7 @@ covey_status custom_assign(struct settings *settings, const char *name, const ch
         return FAIL(COVEY_ERROR_SETTING,
                     "the key of \"%.64s\" must be 1 to %d lower-case letters, digits and "
                     "underscores",
-                    name, LONGEST_KEY);
+                    name, SETTING_LONGEST_WORD);
     if (!settings)
         return COVEY_OK;
     struct custom_setting *setting = find(settings, name);
@@ -130,6 +125,11 @@ covey_status settings_declare_custom(struct settings *settings, const char *poli
         if (status)
             return status;
     }
+    return COVEY_OK;
+}
+
+covey_status settings_check_custom(const struct settings *settings, const char *policy)
+{
     for (const struct custom_setting *setting = settings->custom; setting; setting = setting->next)
         if (!setting->is_declared)
             return refuse_undeclared(settings, policy, setting);

@@ -1,5 +1,6 @@
 /* What a config file means: its version, its sections, and those for some hosts or ranks only. */
 #include "base/settings_file.h"
+#include "base/settings_context.h"
 #include "base/settings_custom.h"
 #include "base/settings_table.h"
 #include "base/settings_yaml.h"
@@ -60,7 +61,7 @@ static covey_status read_setting(const struct reader *reader, const struct docum
 {
     char name[SETTING_NAME_CAPACITY];
     snprintf(name, sizeof name, "%s.%s", reader->section, entry->key);
-    if (custom_is_name(name))
+    if (custom_is_name(name) || context_is_name(name))
         return assign_list(reader, entry, name);
     const struct setting *row = setting_find(name);
     if (!row)
@@ -99,6 +100,7 @@ static covey_status unknown_section(const struct reader *reader, const struct do
         return DOCUMENT_FAIL(reader->document, entry->line, "%s belongs at the top level",
                              entry->key);
     char nearest[SETTING_NAME_CAPACITY] = CUSTOM_SECTION;
+    keep_nearer(entry->key, CONTEXT_SECTION, nearest);
     for (size_t i = 0; i < sizeof top_keys / sizeof *top_keys; i++)
         keep_nearer(entry->key, top_keys[i], nearest);
     for (const struct setting *row = setting_table; row < setting_table + setting_count; row++) {
@@ -117,8 +119,23 @@ static covey_status unknown_section(const struct reader *reader, const struct do
                          "unknown section \"%.64s\"; did you mean %s?", entry->key, nearest);
 }
 
+/* A context is a section of its own. One with no keys is there all the same. */
+static covey_status read_context(const struct reader *reader, const struct document_entry *entry)
+{
+    covey_status status = context_mention(reader->settings, entry->key);
+    if (status)
+        return DOCUMENT_FAIL(reader->document, entry->line, "%s", covey_error());
+    char section[SETTING_NAME_CAPACITY];
+    snprintf(section, sizeof section, CONTEXT_SECTION ".%s", entry->key);
+    struct reader inner = *reader;
+    inner.section = section;
+    return read_each(&inner, entry, read_setting);
+}
+
 static covey_status read_section(const struct reader *reader, const struct document_entry *entry)
 {
+    if (strcmp(entry->key, CONTEXT_SECTION) == 0)
+        return read_each(reader, entry, read_context);
     if (!setting_section(entry->key, strlen(entry->key)) && strcmp(entry->key, CUSTOM_SECTION) != 0)
         return unknown_section(reader, entry);
     struct reader inner = *reader;

@@ -80,6 +80,12 @@ const struct setting *setting_section(const char *section, size_t length)
     return NULL;
 }
 
+bool setting_is_word(const char *text, size_t length)
+{
+    return length > 0 && length <= SETTING_LONGEST_WORD &&
+           strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_") >= length;
+}
+
 void setting_variable(const struct setting *row, char variable[SETTING_NAME_CAPACITY])
 {
     snprintf(variable, SETTING_NAME_CAPACITY, "COVEY_%s", row->name);

@@ -6,6 +6,7 @@
 #define GIB (INT64_C(1) << 30)
 #define PIB (INT64_C(1) << 50)
 #define MICROSECOND INT64_C(1000)
+#define MILLISECOND INT64_C(1000000)
 #define SECOND INT64_C(1000000000)
 
 /* A setting's name is the path of its field. A field of the wrong type does not compile. */
@@ -43,6 +44,9 @@ const struct setting setting_table[] = {
     {INTEGER(cuda.pipeline, 1, 1024), .default_text = "8", .help = "Tasks in flight per GPU."},
     {INTEGER(cuda.prefetch, 0, 1024), .default_text = "8",
      .help = "Further ready tasks whose inputs are copied to the GPU ahead. 0 turns it off."},
+    {BOOLEAN(cuda.clusters), .default_text = "true",
+     .help = "Whether SM partitions keep the GPU's clusters whole. Without that they come in finer "
+             "steps, but kernels with large clusters fail in them, some of cuBLAS's included."},
 
     {NAME(node.policy), .default_text = "auto",
      .help = "Which worker runs each ready task: `eager`, `priority`, `steal`, `dmda`, `dmdap`, "
@@ -52,6 +56,27 @@ const struct setting setting_table[] = {
     {BOOLEAN(node.reproducible), .default_text = "false",
      .help = "Whether every run rounds alike: commutative updates and reductions keep submission "
              "order, and a kernel's implementation does not depend on timings."},
+    {LIST(node.context), .default_text = "",
+     .help = "The context, from the section `contexts`, of the tasks that name none. Empty is all "
+             "the rank's workers."},
+
+    {CHOICE(queues.scheduler, "application, priority, shares, deadline"),
+     .default_text = "application", .help = "Who suspends queues, besides the program."},
+    {INTEGER(queues.in_flight, 1, MIB), .takes_auto = true, .default_text = "auto",
+     .help = "The tasks of one queue that the workers have at a time. `auto` is two for each CPU "
+             "worker, and `cuda.pipeline` and `cuda.prefetch` for each GPU."},
+    {INTEGER(queues.streams, 1, 8), .default_text = "2",
+     .help = "A queue's streams on each GPU or partition. On each, a kernel may still be running "
+             "after a suspension."},
+    {DURATION(queues.slice, 100 * MICROSECOND, 1000 * SECOND), .default_text = "5ms",
+     .help = "How long a queue runs at a time under `shares`."},
+    {DURATION(queues.hold, MILLISECOND, 1000 * SECOND), .default_text = "2s",
+     .help = "How long launched work is held on a GPU at most."},
+    {DURATION(queues.stuck, MILLISECOND, 1000 * SECOND), .default_text = "50ms",
+     .help = "Held work is let go sooner if a GPU's worker has been in one call for this long."},
+    {DURATION(queues.patience, 0, 1000 * SECOND), .default_text = "1s",
+     .help = "How long a wait goes on, with nothing running, for a suspended queue that no other "
+             "thread is known to resume."},
 
     {CHOICE(policy.window, "auto, age, priority"), .default_text = "auto",
      .help = "The order of the ready tasks that no queue has taken yet. Here and below, `auto` is "
@@ -120,3 +145,19 @@ const struct setting setting_table[] = {
 };
 
 const size_t setting_count = sizeof setting_table / sizeof *setting_table;
+
+#define CONTEXT_FIELD(key, setting_type)                                                           \
+    .name = "contexts.NAME." #key, .type = (setting_type),                                         \
+    .offset = offsetof(struct context_settings, key), .default_text = ""
+
+const struct setting context_table[CONTEXT_KEYS] = {
+    {CONTEXT_FIELD(cpus, SETTING_LIST),
+     .help = "Its CPU workers, numbered from 0: a list such as `0-3,6`, or `all`."},
+    {CONTEXT_FIELD(gpus, SETTING_LIST), .help = "Its GPUs, in the same way."},
+    {CONTEXT_FIELD(streams, SETTING_INTEGER), RANGE(0, 32),
+     .help = "Streams of its own on each of those GPUs."},
+    {CONTEXT_FIELD(sms, SETTING_INTEGER), RANGE(0, 4096),
+     .help = "The size of its partition on each of those GPUs."},
+    {CONTEXT_FIELD(parent, SETTING_NAME), .help = "The context that it is nested in."},
+    {CONTEXT_FIELD(policy, SETTING_NAME), .help = "Its policy, if that is not the rank's."},
+};

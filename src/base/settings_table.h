@@ -6,6 +6,9 @@
 
 enum { SETTING_NAME_CAPACITY = 64, SETTING_RANGE_CAPACITY = 128 };
 
+/* Well short of SETTING_NAME_CAPACITY, so that a name which was cut there is refused. */
+enum { SETTING_LONGEST_WORD = 40 };
+
 enum setting_type {
     SETTING_BOOLEAN,
     SETTING_INTEGER,
@@ -35,6 +38,9 @@ struct setting {
 extern const struct setting setting_table[];
 extern const size_t setting_count;
 
+/* The keys of each context, named "contexts.NAME.key". Their fields are in context_settings. */
+extern const struct setting context_table[CONTEXT_KEYS];
+
 /* The row with this name, or NULL after setting an error that suggests another. */
 const struct setting *setting_find(const char *name);
 
@@ -47,13 +53,21 @@ const struct setting *setting_section(const char *section, size_t length);
 /* How many edits or swaps of letters lie between two names, case and '.' against '_' aside. */
 size_t setting_distance(const char *first, const char *second);
 
+/* Whether a part of a name that the user chooses can be spelled as an environment variable too. */
+bool setting_is_word(const char *text, size_t length);
+
 /* The row's environment variable. */
 void setting_variable(const struct setting *row, char variable[SETTING_NAME_CAPACITY]);
 
 /* What the row accepts, in words that follow "must be". */
 void setting_range(const struct setting *row, char range[SETTING_RANGE_CAPACITY]);
 
-/* Checks a value and, unless `settings` is NULL, stores it. The caller adds the place to errors. */
+/* Checks a value and, unless `object` is NULL, stores it there and its text in `kept`. The caller
+ * adds the place to errors. */
+covey_status setting_store(const struct setting *row, const char *text, const char *origin,
+                           void *object, struct setting_value *kept);
+
+/* The same for a row of setting_table. */
 covey_status setting_assign(struct settings *settings, const struct setting *row, const char *text,
                             const char *origin);
 

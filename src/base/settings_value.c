@@ -301,23 +301,30 @@ static char *tidy_copy(const struct setting *row, const char *text)
     return copy;
 }
 
-covey_status setting_assign(struct settings *settings, const struct setting *row, const char *text,
-                            const char *origin)
+covey_status setting_store(const struct setting *row, const char *text, const char *origin,
+                           void *object, struct setting_value *kept)
 {
     struct settings unused;
-    void *field = (char *)(settings ? settings : &unused) + row->offset;
+    void *field = (char *)(object ? object : &unused) + row->offset;
     struct setting_value value = {tidy_copy(row, text), strdup(origin)};
     covey_status status = COVEY_OK;
     if (!value.text || !value.origin)
         status = FAIL(COVEY_ERROR_MEMORY, "no memory for the setting %s", row->name);
     else if (!parse(row, value.text, field))
         status = refuse(row, text);
-    if (!status && settings) {
-        struct setting_value outranked = settings->values[row - setting_table];
-        settings->values[row - setting_table] = value;
+    if (!status && object) {
+        struct setting_value outranked = *kept;
+        *kept = value;
         value = outranked;
     }
     free(value.text);
     free(value.origin);
     return status;
+}
+
+covey_status setting_assign(struct settings *settings, const struct setting *row, const char *text,
+                            const char *origin)
+{
+    return setting_store(row, text, origin, settings,
+                         settings ? &settings->values[row - setting_table] : NULL);
 }

@@ -5,7 +5,7 @@
 
 struct launch {
     struct courier *courier;
-    const struct membership *membership;
+    const struct enrolment *enrolment;
     struct failure_log failure;
     atomic_bool is_over;
 };
@@ -34,10 +34,10 @@ static void *courier_main(void *argument)
 {
     struct launch *launch = argument;
     struct courier *courier = launch->courier;
-    const struct membership *membership = launch->membership;
+    const struct enrolment *enrolment = launch->enrolment;
     void *state = NULL;
-    covey_status status = courier->transport->join(membership->ordinal, &membership->token,
-                                                   membership->member, membership->count, &state);
+    covey_status status = courier->transport->join(enrolment->ordinal, &enrolment->token,
+                                                   enrolment->member, enrolment->count, &state);
     if (status)
         failure_record(&launch->failure, status, false, 0);
     atomic_store(&launch->is_over, true);
@@ -50,9 +50,9 @@ static void *courier_main(void *argument)
 }
 
 covey_status courier_start(struct courier *courier, const struct node *node,
-                           const struct membership *membership)
+                           const struct enrolment *enrolment)
 {
-    struct launch launch = {.courier = courier, .membership = membership};
+    struct launch launch = {.courier = courier, .enrolment = enrolment};
     turns_init(&courier->turns);
     covey_status status =
         thread_start(&courier->thread, node, NO_CORE, "covey-courier", courier_main, &launch);

@@ -35,7 +35,7 @@ struct courier {
 };
 
 /* How a member joins. */
-struct membership {
+struct enrolment {
     struct transport_token token;
     int ordinal;
     int member;
@@ -44,7 +44,7 @@ struct membership {
 
 /* Starts the thread, and returns once that has joined the transport or failed to. */
 covey_status courier_start(struct courier *courier, const struct node *node,
-                           const struct membership *membership);
+                           const struct enrolment *enrolment);
 
 /* Leaves a zeroed courier, and accepts one. */
 void courier_close(struct courier *courier);

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "cluster/reduction.h"
 #include "cluster/transfer.h"
+#include "node/sharing/membership.h"
 
 /* Beside READ and WRITE in a handle's `mode`. The first is there if some use does not commute. */
 enum { IS_ORDERED = COVEY_MODE_COMMUTE ^ COVEY_MODE_UPDATE, IS_ROUTED = 2 * IS_ORDERED };
@@ -39,7 +40,8 @@ void route_locally(const covey_use *uses, struct job *job)
 size_t route_footprint(const struct node *node, size_t use_count)
 {
     size_t per_use = data_footprint(node) + 2 * transfer_footprint();
-    return POOL_LARGEST + pool_footprint(sizeof(struct ticket)) + use_count * per_use;
+    return POOL_LARGEST + pool_footprint(sizeof(struct membership)) +
+           pool_footprint(sizeof(struct ticket)) + use_count * per_use;
 }
 
 bool route_reserve(const struct route *route)

@@ -2,6 +2,7 @@
 #include "cuda/driver.h"
 #include "cuda/call.h"
 #include "cuda/function.h"
+#include "cuda/sharing.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,7 +14,9 @@ static covey_status identify(int ordinal, struct device_identity *identity)
         cuda_check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
     if (status)
         return status;
-    *identity = (struct device_identity){.bytes = properties.totalGlobalMem};
+    *identity = (struct device_identity){.bytes = properties.totalGlobalMem,
+                                         .sms = properties.multiProcessorCount,
+                                         .has_gates = cuda_has_gates(ordinal)};
     memcpy(identity->uuid, properties.uuid.bytes, sizeof identity->uuid);
     snprintf(identity->name, sizeof identity->name, "%.63s", properties.name);
     return cuda_check(cudaDeviceGetPCIBusId(identity->bus_id, sizeof identity->bus_id, ordinal),
@@ -100,11 +103,15 @@ static bool is_pinned(const void *ptr)
            attributes.type != cudaMemoryTypeUnregistered;
 }
 
-static covey_status stream_create(void **stream)
+static covey_status stream_create(void *partition, int priority, void **stream)
 {
+    /* CUDA counts downwards, and clamps to the range that the device has. */
+    if (partition)
+        return cuda_partition_stream(partition, -priority, stream);
     /* Non-blocking, so that the program's work on the default stream does not serialise ours. */
-    return cuda_check(cudaStreamCreateWithFlags((cudaStream_t *)stream, cudaStreamNonBlocking),
-                      "cudaStreamCreateWithFlags");
+    return cuda_check(
+        cudaStreamCreateWithPriority((cudaStream_t *)stream, cudaStreamNonBlocking, -priority),
+        "cudaStreamCreateWithPriority");
 }
 
 static void stream_destroy(void *stream)
@@ -182,6 +189,10 @@ const struct device_driver cuda_driver = {
     .unpin = unpin,
     .load = cuda_function_load,
     .unload = cuda_function_unload,
+    .split = cuda_split,
+    .partition_create = cuda_partition_create,
+    .partition_destroy = cuda_partition_destroy,
+    .stream_locate = cuda_stream_locate,
     .is_pinned = is_pinned,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
@@ -192,6 +203,8 @@ const struct device_driver cuda_driver = {
     .launch_loaded = cuda_function_launch,
     .mark = record,
     .follow = follow,
+    .gate = cuda_gate,
+    .write = cuda_write,
     .poll = poll_mark,
     .elapsed = elapsed,
 };

@@ -1,5 +1,7 @@
 /* As tasks, copies and callbacks need no rules of their own for order, GPUs or migration. */
 #include "node/chore.h"
+#include "node/gpu.h"
+#include "node/sharing/membership.h"
 
 #include <limits.h>
 #include <string.h>
@@ -81,20 +83,30 @@ static int call_back(const covey_call *call)
     return 0;
 }
 
+static int launch(const covey_call *call)
+{
+    return gpu_job_of_call(call)->membership->launch(call);
+}
+
 covey_status chore_create_kernels(struct node *node)
 {
     covey_status status = kernel_create(node,
                                         &COVEY_KERNEL(.name = "covey.copy", .cpu = copy_on_cpu,
                                                       .cuda = copy_on_gpu, .context = node),
                                         &node->copy_kernel);
-    return status ? status
-                  : kernel_create(node, &COVEY_KERNEL(.name = "covey.callback", .cpu = call_back),
-                                  &node->callback_kernel);
+    if (!status)
+        status = kernel_create(node, &COVEY_KERNEL(.name = "covey.callback", .cpu = call_back),
+                               &node->callback_kernel);
+    if (!status)
+        status = kernel_create(node, &COVEY_KERNEL(.name = "covey.launch", .cuda = launch),
+                               &node->launch_kernel);
+    return status;
 }
 
 size_t chore_footprint(void)
 {
-    return pool_footprint(job_size(2, sizeof(struct block_copy)));
+    return pool_footprint(job_size(2, sizeof(struct block_copy))) +
+           pool_footprint(sizeof(struct membership));
 }
 
 /* The step of a copy: it runs where the larger side is, so that only the smaller may have to move.
@@ -126,6 +138,9 @@ static void submit(covey_task task, const struct use *uses, job_step *step)
     memcpy(job->uses, uses, task.use_count * sizeof *uses);
     job->step = step;
     job->may_move = false;
+    /* A queue waits for its tasks' callbacks, but does not hold them back. */
+    if (job->membership)
+        job->membership->queue = NULL;
     task_submit(job);
 }
 
@@ -173,6 +188,7 @@ void chore_call_back(struct data *event, covey_callback *callback, void *context
 {
     struct call_back args = {callback, context, event};
     /* A reader would be skipped after a failure. */
-    submit(COVEY_TASK(event->node->callback_kernel, .use_count = 1, COVEY_ARGS(args)),
+    submit(COVEY_TASK(event->node->callback_kernel, .use_count = 1, COVEY_ARGS(args),
+                      .queue = event->node->queues.submitter),
            &(struct use){.data = event, .mode = COVEY_MODE_WRITE}, scheduler_push);
 }

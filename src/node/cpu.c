@@ -4,7 +4,10 @@
 #include "node/access.h"
 #include "node/backoff.h"
 #include "node/model_choice.h"
+#include "node/sharing/membership.h"
 #include "node/task.h"
+
+#include <covey/interrupt.h>
 
 /* Short tasks are retired so many at a time, or fewer if that is much of the window. */
 enum { MOST_RETIREES = 32, WINDOW_PER_RETIREE = 8 };
@@ -56,41 +59,83 @@ static bool is_due_for_sample(struct cpu *cpu, const struct job *job)
     return cpu->tick != earlier;
 }
 
-static int call_timed(struct cpu *cpu, struct job *job, int implementation, const covey_call *call)
+bool covey_call_should_stop(const covey_call *call, uint64_t progress)
 {
+    struct invocation *invocation = (struct invocation *)call;
+    const covey_queue *queue = call && invocation->job ? job_queue(invocation->job) : NULL;
+    if (!queue || queue->level < COVEY_LEVEL_INTERRUPT)
+        return false;
+    if (!invocation->interrupts && queue_is_suspended(queue)) {
+        invocation->job->membership->progress = progress;
+        invocation->interrupts = 1;
+    }
+    return invocation->interrupts;
+}
+
+static bool was_interrupted(const struct job *job)
+{
+    return job->membership && job->membership->implementation;
+}
+
+static int call_timed(struct cpu *cpu, int implementation, const struct invocation *invocation)
+{
+    struct job *job = invocation->job;
     double predicted = model_predict(job->model, COVEY_KIND_CPU, job->work);
     double start = clock_now();
     expect_end(&cpu->worker, start + (predicted > 0 ? predicted : 0));
-    int result = job->kernel->cpu[implementation](call);
+    int result = job->kernel->cpu[implementation](&invocation->call);
     expect_end(&cpu->worker, 0);
     double end = clock_now();
-    if (result == 0)
+    if (result == 0 && !invocation->interrupts && !was_interrupted(job))
         load_record_time(job, COVEY_KIND_CPU, implementation, end - start);
     if (job->node->config.is_traced)
         track_add(&cpu->track, job->kernel->name, start, end);
     return result;
 }
 
-/* Returns what its model expected of a short task, or INFINITY. */
+#define INTERRUPTED (-1.0)
+
+/* Returns what its model expected of a short task, INFINITY for another, or INTERRUPTED. */
 static double call_kernel(struct cpu *cpu, struct job *job)
 {
     struct worker *worker = &cpu->worker;
-    struct invocation invocation = {.resources = &cpu->resources};
+    struct invocation invocation = {.resources = &cpu->resources, .job = job};
     if (!task_prepare_call(job, worker, &invocation))
         return INFINITY;
+    if (was_interrupted(job)) {
+        job->view.implementation = job->membership->implementation;
+        invocation.call.progress = job->membership->progress;
+    }
     struct choice choice = model_choose(job->model, COVEY_KIND_CPU, job->view.implementation,
                                         job->work, counter_read(&worker->tasks));
     bool is_timed =
         choice.is_sample || worker->node->config.is_traced || is_due_for_sample(cpu, job);
-    int result = is_timed ? call_timed(cpu, job, choice.implementation, &invocation.call)
+    int result = is_timed ? call_timed(cpu, choice.implementation, &invocation)
                           : job->kernel->cpu[choice.implementation](&invocation.call);
+    if (invocation.interrupts && result == 0) {
+        job->membership->implementation = choice.implementation + 1;
+        return INTERRUPTED;
+    }
     task_note_result(job, worker, result);
     return choice.seconds;
+}
+
+/* For a task whose data is on the host now, and perhaps half updated. */
+static void go_on_later(struct job *job)
+{
+    job->memories = memory_bit(COVEY_HOST);
+    job->may_move = false;
+    scheduler_push_again(job);
 }
 
 /* The step of a popped task that was parked on its data. */
 static void resume(struct job *job)
 {
+    /* Not every CPU worker may take it. */
+    if (job->membership && job->membership->context) {
+        go_on_later(job);
+        return;
+    }
     struct node *node = job->node;
     struct worker *worker = node->workers[job->worker];
     inbox_post(&node->resumed, &job->link);
@@ -99,11 +144,20 @@ static void resume(struct job *job)
 
 static void run(struct worker *worker, struct job *job, bool will_pop)
 {
+    if (job_queue(job) && queue_is_suspended(job_queue(job))) {
+        scheduler_push_again(job);
+        return;
+    }
     job->step = resume;
     if (!access_host(job))
         return;
     struct cpu *cpu = (struct cpu *)worker;
     double seconds = task_may_run(job) ? call_kernel(cpu, job) : INFINITY;
+    if (seconds == INTERRUPTED) {
+        queue_note_interruption(job_queue(job));
+        go_on_later(job);
+        return;
+    }
     worker->will_pop = will_pop;
     job_release(job);
     worker->will_pop = false;
@@ -131,7 +185,7 @@ static struct job *next_task(struct worker *worker)
     struct job *job = job_of_link(fifo_pop(&resumed));
     /* The others are for whichever workers are free first. */
     job_wake_all(resumed);
-    return job ? job : scheduler_pop(worker);
+    return job ? job : scheduler_pop(worker, NULL);
 }
 
 static enum traffic move_messages(const struct node *node, const struct shift *shift)

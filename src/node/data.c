@@ -4,6 +4,7 @@
 #include "node/access.h"
 #include "node/gpu.h"
 #include "node/passport.h"
+#include "node/sharing/lineage.h"
 
 #include <string.h>
 
@@ -59,6 +60,7 @@ static void destroy(struct data *data)
     if (data->host.block)
         host_memory_give(&node->host_memory, data->host.block);
     label_release(data->label);
+    lineage_free(data);
     pool_give(&node->pool, data, data_size(node, data->bytes));
 }
 

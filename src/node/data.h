@@ -91,7 +91,8 @@ struct data {
     /* Under the node's `commuting` lock: a commuter has its turn, and its rivals wait. */
     bool is_in_turn;
     struct fifo rivals;
-    struct chain request; /* In the inbox of a GPU that is asked to copy it to the host. */
+    struct chain request;    /* In the inbox of a GPU that is asked to copy it to the host. */
+    struct lineage *lineage; /* NULL until a queue has to do with it. Under the submission lock. */
     struct gpu_replica gpus[];
 };
 

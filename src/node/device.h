@@ -6,12 +6,23 @@
 #include <covey/kernel.h>
 
 enum { MAX_DEVICES = 31 }; /* With the host, a set of memories fits 32 bits. */
+enum { MAX_SM_GROUPS = 256 };
 
 struct device_identity {
     unsigned char uuid[16];
     char bus_id[32]; /* PCI address, as "0000:3b:00.0"; empty if unknown. */
     char name[64];
     uint64_t bytes;
+    int sms;
+    bool has_gates; /* Its streams can wait for a word, and write one. */
+};
+
+/* A device's SMs in equal groups, and after those one more of the SMs that are left over. */
+struct device_split {
+    void *groups; /* The driver's, from malloc. */
+    int group_count;
+    int group_sms;
+    int spare_sms;
 };
 
 /* `height` runs of `width` bytes, each `pitch` bytes after the one before. */
@@ -55,9 +66,17 @@ struct device_driver {
     /* Fills in a function whose ordinal is set. A failure leaves nothing to unload. */
     covey_status (*load)(const char *file, const char *name, struct device_function *function);
     void (*unload)(struct device_function *function);
+    /* Into the smallest groups that it allows. */
+    covey_status (*split)(int ordinal, bool keeps_clusters, struct device_split *split);
+    covey_status (*partition_create)(int ordinal, const struct device_split *split,
+                                     const bool groups[MAX_SM_GROUPS], void **partition);
+    void (*partition_destroy)(void *partition); /* Its streams have been destroyed. */
+    covey_status (*stream_locate)(void *stream, int *ordinal); /* For one of the program's. */
 
     bool (*is_pinned)(const void *ptr);
-    covey_status (*stream_create)(void **stream);
+    /* Without a partition it is of the whole device. Blocks of a higher priority, from 0, go first.
+     */
+    covey_status (*stream_create)(void *partition, int priority, void **stream);
     void (*stream_destroy)(void *stream);
     covey_status (*mark_create)(bool timed, void **mark);
     void (*mark_destroy)(void *mark);
@@ -71,6 +90,10 @@ struct device_driver {
     covey_status (*mark)(void *stream, void *mark);
     /* Later operations of the stream wait for the point that `mark` stands for now. */
     covey_status (*follow)(void *stream, void *mark);
+    /* Later operations wait until a word of pinned memory is not 0. Some calls, from any thread,
+     * wait for all that has been launched, and so for this too. */
+    covey_status (*gate)(void *stream, const void *word);
+    covey_status (*write)(void *stream, uint64_t *word, uint64_t value);
     enum mark_state (*poll)(void *mark);
     /* Seconds between two timed marks that were reached; negative if `to` came first. */
     double (*elapsed)(void *from, void *to);

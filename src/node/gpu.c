@@ -32,7 +32,12 @@ covey_status gpu_create(struct node *node, covey_memory memory, struct worker **
     worker->view.device = placed->ordinal;
     worker->view.memory_bytes = limit;
     worker->view.name = node->config.identities[placed->ordinal].name;
+    worker->view.sms = node->config.identities[placed->ordinal].sms;
+    worker->view.group = memory;
     struct gpu *gpu = (struct gpu *)worker;
+    gpu->whole.streams = (int)node->config.settings->cuda.streams;
+    list_init(&gpu->bays);
+    list_append(&gpu->bays, &gpu->whole.link);
     gpu->driver = node->config.driver;
     list_init(&gpu->spare_operations);
     *result = worker;
@@ -60,6 +65,8 @@ static void *gpu_main(void *argument)
     bell_ring(&gpu->started);
     if (!status)
         gpu_work(gpu);
+    gpu_close_channels(gpu);
+    gpu_close_interrupts(gpu);
     gpu_streams_close(gpu);
     arena_free(&gpu->arena);
     return NULL;
@@ -87,6 +94,16 @@ void gpu_destroy(struct gpu *gpu)
     for (int i = 0; i < gpu->stream_count; i++)
         track_free(&gpu->streams[i].track);
     worker_destroy(&gpu->worker);
+}
+
+uint64_t gpu_beats(const struct gpu *gpu)
+{
+    return counter_read(&gpu->beats);
+}
+
+bool gpu_is_busy(const struct gpu *gpu)
+{
+    return atomic_load_explicit(&gpu->is_busy, memory_order_relaxed);
 }
 
 void gpu_add_stats(const struct gpu *gpu, covey_stats *stats)

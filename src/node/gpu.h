@@ -34,11 +34,24 @@ covey_status gpu_start(struct gpu *gpu);
 /* After its thread has been joined. */
 void gpu_destroy(struct gpu *gpu);
 
-/* Hands over a task that was parked, an access to the GPU's memory, or a drop. */
+/* Hands over a task that was parked, a launch, an access to the GPU's memory, or a drop. */
 void gpu_post_job(struct gpu *gpu, struct job *job);
 
 /* Asks for the copy to the host that access_begin_copy has announced. */
 void gpu_post_copy_out(struct gpu *gpu, struct data *data);
+
+/* The GPU takes tasks for a bay from the first call until the second, and then frees it. */
+void gpu_post_bay(struct gpu *gpu, struct bay *bay);
+void gpu_retire_bay(struct gpu *gpu, struct bay *bay);
+
+/* A count that is odd while its thread is at work, and keeps rising unless that is stuck. */
+uint64_t gpu_beats(const struct gpu *gpu);
+
+/* Whether it has work that ends without any queue being resumed. */
+bool gpu_is_busy(const struct gpu *gpu);
+
+/* For the call of a `cuda` function. */
+struct job *gpu_job_of_call(const covey_call *call);
 
 void gpu_post_slice(struct gpu *gpu, struct slice *slice);
 

@@ -176,6 +176,9 @@ bool gpu_fetch(struct gpu *gpu, const struct use *use, struct job *waiter)
     bool lacks = access_lacks(data, memory, use->mode);
     bool overwrites = lacks || (use->mode & COVEY_MODE_WRITE);
     bool is_ready = !overwrites || gpu_replica(gpu, data)->loans == 0;
+    if (is_ready && gpu->gated)
+        is_ready = lacks ? !gpu_is_gated(gpu, data, COVEY_MODE_WRITE, NULL)
+                         : !gpu_is_gated(gpu, data, use->mode, job_queue(use->job));
     if (is_ready && lacks) {
         source = settled_source(data);
         is_ready = source != NO_MEMORY;
@@ -190,12 +193,14 @@ bool gpu_fetch(struct gpu *gpu, const struct use *use, struct job *waiter)
     return is_ready;
 }
 
-/* A copy to pageable memory returns only when it is over, so it must not also wait for a kernel. */
+/* A copy to pageable memory returns only when it is over, so it must not also wait for a kernel. No
+ * copy may wait for a gate. */
 static bool would_block(const struct gpu *gpu, struct data *data)
 {
     learn_pinning(gpu, data);
-    return link_of(data, gpu_memory(gpu), COVEY_HOST) == LINK_PAGEABLE &&
-           gpu_replica(gpu, data)->replica.writes > 0;
+    return gpu_replica(gpu, data)->replica.writes > 0 &&
+           (link_of(data, gpu_memory(gpu), COVEY_HOST) == LINK_PAGEABLE ||
+            gpu_is_gated(gpu, data, COVEY_MODE_READ, NULL));
 }
 
 bool gpu_write_back(struct gpu *gpu, struct data *data)

@@ -5,6 +5,7 @@
 #include "node/gpu_state.h"
 #include "node/kernel_file.h"
 #include "node/model_choice.h"
+#include "node/model_partition.h"
 #include "node/task.h"
 
 #include <math.h>
@@ -26,10 +27,11 @@ static enum attempt gather(struct gpu *gpu, struct job *job)
 }
 
 /* Right behind a kernel that it depends on, which needs no mark, or else the shortest. */
-static int choose_stream(const struct gpu *gpu, const struct hazards *hazards)
+static int choose_stream(const struct gpu *gpu, uint64_t streams, const struct hazards *hazards)
 {
-    int shortest = FIRST_COMPUTE_STREAM;
-    for (int i = FIRST_COMPUTE_STREAM; i < gpu->stream_count; i++) {
+    int shortest = __builtin_ctzll(streams);
+    for (; streams; streams &= streams - 1) {
+        int i = __builtin_ctzll(streams);
         const struct stream *stream = &gpu->streams[i];
         if (stream->length &&
             CONTAINER(stream->operations.previous, struct operation, link)->serial <=
@@ -47,16 +49,33 @@ static int implementation_of(const struct job *job)
     return job->view.implementation - 1;
 }
 
-static struct operation *begin(struct gpu *gpu, struct job *job)
+/* Launches have nothing in common, and a partition's time must not pass for the whole GPU's. */
+static struct choice choose(struct gpu *gpu, struct job *job)
 {
+    const struct bay *bay = bay_of(gpu, job);
+    struct model *own = bay->partition ? model_of_partition(job->model, bay->sms) : job->model;
+    job->model = own ? own : job->model;
     struct choice choice =
         model_choose(job->model, COVEY_KIND_GPU, job->view.implementation, job->work, gpu->serial);
+    choice.is_sample &= own && job->kernel != job->node->launch_kernel;
+    return choice;
+}
+
+static struct channel *channel_of_job(struct gpu *gpu, const struct job *job)
+{
+    return channel_of(bay_of(gpu, job), job_queue(job));
+}
+
+static struct operation *begin(struct gpu *gpu, struct job *job)
+{
+    struct choice choice = choose(gpu, job);
     job->view.implementation = choice.implementation + 1;
     struct hazards hazards = {0};
     for (size_t i = 0; i < job->use_count; i++)
         if (use_has_bytes(&job->uses[i]))
             hazards_add(&hazards, gpu_replica(gpu, job->uses[i].data), job->uses[i].mode);
-    return operation_begin(gpu, choose_stream(gpu, &hazards), &hazards, choice.is_sample);
+    uint64_t streams = channel_of_job(gpu, job)->streams & ~gpu->sealed;
+    return operation_begin(gpu, choose_stream(gpu, streams, &hazards), &hazards, choice.is_sample);
 }
 
 static void occupy(struct gpu *gpu, const struct operation *operation, const struct use *use)
@@ -75,11 +94,17 @@ static void occupy(struct gpu *gpu, const struct operation *operation, const str
     spin_unlock(&data->lock);
 }
 
+struct job *gpu_job_of_call(const covey_call *call)
+{
+    return ((const struct invocation *)call)->operation->job;
+}
+
 static void call_kernel(struct gpu *gpu, struct operation *operation, struct invocation *invocation)
 {
     struct job *job = operation->job;
     struct stream *stream = &gpu->streams[operation->stream];
     invocation->resources = &stream->resources;
+    invocation->operation = operation;
     invocation->call.stream = stream->handle;
     int result = 0;
     double start = operation->is_sample ? clock_now() : 0;
@@ -89,7 +114,8 @@ static void call_kernel(struct gpu *gpu, struct operation *operation, struct inv
                      : gpu->driver->launch(chosen->function, &invocation->call, &result);
     if (status)
         task_fail(job, status);
-    task_note_result(job, &gpu->worker, result);
+    if (!operation->is_interrupted || result)
+        task_note_result(job, &gpu->worker, result);
     if (operation->is_sample &&
         model_excuses_launch(job->model, implementation_of(job), clock_now() - start))
         operation->is_sample = false;
@@ -98,7 +124,7 @@ static void call_kernel(struct gpu *gpu, struct operation *operation, struct inv
 /* False if the task failed before anything went to the device. */
 static bool start(struct gpu *gpu, struct job *job)
 {
-    struct invocation invocation;
+    struct invocation invocation = {0};
     if (!task_may_run(job) || !task_prepare_call(job, &gpu->worker, &invocation))
         return false;
     struct operation *operation = begin(gpu, job);
@@ -109,9 +135,9 @@ static bool start(struct gpu *gpu, struct job *job)
     operation->job = job;
     call_kernel(gpu, operation, &invocation);
     operation_end(gpu, operation);
-    gpu->launched++;
+    channel_of_job(gpu, job)->launched++;
     /* An empty handle has no replica to wait on, yet it must order tasks. */
-    operation->has_released = true;
+    operation->has_released = !operation->pass;
     for (size_t i = 0; i < job->use_count; i++) {
         if (use_has_bytes(&job->uses[i]))
             occupy(gpu, operation, &job->uses[i]);
@@ -123,6 +149,43 @@ static bool start(struct gpu *gpu, struct job *job)
     return true;
 }
 
+/* It needs no gate: if the queue is suspended again, it is told to stop. */
+void gpu_relaunch(struct gpu *gpu, struct operation *operation)
+{
+    struct invocation invocation = {0};
+    if (task_prepare_call(operation->job, &gpu->worker, &invocation))
+        call_kernel(gpu, operation, &invocation);
+    if (!invocation.interrupts && !operation->job->failed)
+        task_fail(
+            operation->job,
+            FAIL(COVEY_ERROR_STATE,
+                 "it was interrupted, and its function did not call covey_call_interrupt again"));
+    operation->is_interrupted = false;
+    operation_extend(gpu, operation);
+}
+
+static void retire(struct gpu *gpu, struct job *job)
+{
+    bay_of(gpu, job)->jobs--;
+    scheduler_note_end(job);
+    job_retire(job);
+}
+
+static enum attempt prepare(struct gpu *gpu, struct job *job)
+{
+    enum attempt attempt = channel_of_job(gpu, job)->streams
+                               ? ATTEMPT_DONE
+                               : gpu_open_channel(gpu, bay_of(gpu, job), job_queue(job));
+    if (attempt == ATTEMPT_FAILED)
+        task_fail(job, COVEY_ERROR_DEVICE);
+    if (attempt != ATTEMPT_DONE)
+        return attempt;
+    attempt = gather(gpu, job);
+    if (attempt == ATTEMPT_FAILED)
+        task_fail(job, COVEY_ERROR_MEMORY);
+    return attempt;
+}
+
 static void resume(struct job *job)
 {
     gpu_post_job((struct gpu *)job->node->workers[job->worker], job);
@@ -131,16 +194,12 @@ static void resume(struct job *job)
 enum attempt gpu_launch(struct gpu *gpu, struct job *job)
 {
     job->step = resume;
-    enum attempt attempt = task_may_run(job) ? gather(gpu, job) : ATTEMPT_DONE;
+    enum attempt attempt = task_may_run(job) ? prepare(gpu, job) : ATTEMPT_DONE;
     if (attempt == ATTEMPT_PARKED || attempt == ATTEMPT_STARVED)
         return attempt;
-    if (attempt == ATTEMPT_FAILED)
-        task_fail(job, COVEY_ERROR_MEMORY);
     if (!start(gpu, job)) {
-        gpu->taken--;
         job_release(job);
-        scheduler_note_end(job);
-        job_retire(job);
+        retire(gpu, job);
     }
     return ATTEMPT_DONE;
 }
@@ -149,15 +208,16 @@ enum attempt gpu_launch(struct gpu *gpu, struct job *job)
  * costs. The time since the last kernel ended does not, unless several end together. */
 static void record_time(struct gpu *gpu, struct operation *operation)
 {
+    struct bay *bay = bay_of(gpu, operation->job);
+    bay = bay->partition ? bay : &gpu->whole;
     double span = gpu->driver->elapsed(operation->start, operation->end);
-    double gap = gpu->driver->elapsed(gpu->last_end, operation->end);
-    int streams = gpu->stream_count - FIRST_COMPUTE_STREAM;
+    double gap = bay->last_end ? gpu->driver->elapsed(bay->last_end, operation->end) : INFINITY;
     if (operation->is_sample)
         load_record_time(operation->job, COVEY_KIND_GPU, implementation_of(operation->job),
-                         fmax(fmin(span, gap), span / streams));
+                         fmax(fmin(span, gap), span / bay->streams));
     if (gap > 0) {
-        void *older = gpu->last_end;
-        gpu->last_end = operation->end;
+        void *older = bay->last_end;
+        bay->last_end = operation->end;
         operation->end = older;
     }
 }
@@ -179,10 +239,11 @@ void gpu_complete_kernel(struct gpu *gpu, struct operation *operation, bool fail
     }
     if (!operation->has_released)
         job_release(job);
-    gpu->launched--;
-    gpu->taken--;
-    scheduler_note_end(job);
-    job_retire(job);
+    if (operation->pass)
+        gpu->sealed &= ~stream_bit(operation->stream);
+    struct channel *channel = channel_of_job(gpu, job);
+    channel->is_draining &= --channel->launched > 0;
+    retire(gpu, job);
 }
 
 static enum attempt hold(struct gpu *gpu, struct job *job)

@@ -5,8 +5,12 @@
 #include "node/gpu.h"
 #include "node/kernel.h"
 #include "node/link.h"
+#include "node/sharing/bay.h"
+#include "node/sharing/membership.h"
 
-enum { STREAM_IN, STREAM_OUT, FIRST_COMPUTE_STREAM, MAX_STREAMS = FIRST_COMPUTE_STREAM + 32 };
+#include <covey/interrupt.h>
+
+enum { NO_STREAM = -1, STREAM_IN, STREAM_OUT, FIRST_COMPUTE_STREAM, MAX_STREAMS = 64 };
 
 #define NEVER UINT64_MAX
 
@@ -24,6 +28,8 @@ struct operation {
 
     struct job *job; /* NULL for a copy. */
     bool has_released;
+    bool is_interrupted; /* And not launched again yet. */
+    uint64_t pass;       /* 0 unless it can be interrupted. */
     struct data *data;
     struct slice *slice; /* NULL for a copy of the whole. */
     covey_memory from;
@@ -36,6 +42,9 @@ struct stream {
     int length;
     struct resources resources;
     struct track track;
+    struct channel *channel; /* NULL for copies, and while it is unused. */
+    covey_queue *queue;
+    uint64_t stopped_pass; /* The latest that was told to stop. */
 };
 
 /* For each stream, the serial up to which an operation must wait for it. */
@@ -59,18 +68,20 @@ struct gpu {
     _Alignas(CACHE_LINE) struct inbox posted_jobs;
     struct inbox posted_copies;
     struct inbox posted_slices;
+    struct inbox posted_bays;
     struct link links[LINK_KINDS];
     struct counter bytes_in;
     struct counter bytes_out;
     struct counter bytes_from_peers;
+    _Alignas(CACHE_LINE) struct counter beats;
+    atomic_bool is_busy;
 
     _Alignas(CACHE_LINE) struct stream streams[MAX_STREAMS];
     int stream_count;
     uint64_t serial;
     int in_flight;
     struct list spare_operations;
-    void *last_end; /* Of the latest timed kernel that was seen to end. */
-    void *anchor;   /* A timed mark, and its time on the host's clock. */
+    void *anchor; /* A timed mark, and its time on the host's clock. */
     double anchor_time;
 
     struct arena arena;
@@ -84,9 +95,19 @@ struct gpu {
     struct fifo late_copies; /* Out to pageable memory, once their source has been written. */
     struct chain *ahead;     /* Popped tasks that are not launched, most urgent first. */
     int ahead_count;
-    int taken;    /* Tasks popped and not retired. */
-    int launched; /* Those of them that are on the device. */
+    struct fifo aside; /* Those of suspended queues. */
     bool is_starved;
+
+    struct list bays;
+    struct bay whole;
+    queue_set suspended; /* As it last saw them, so that one decision does not see both states. */
+    uint64_t gated;      /* Like `sealed`, a bit for each stream. */
+    uint64_t sealed;
+    double next_probe;
+    uint64_t passes;
+    void *signals; /* The stream that tells kernels to stop. */
+    struct interrupt_words *words;
+    struct block *notices;
 
     struct bell started;
     struct failure_log start_failure;
@@ -102,6 +123,26 @@ static inline struct gpu_replica *gpu_replica(const struct gpu *gpu, struct data
     return &data->gpus[gpu_memory(gpu) - 1];
 }
 
+static inline uint64_t stream_bit(int stream)
+{
+    return (uint64_t)1 << stream;
+}
+
+static inline struct bay *bay_of(struct gpu *gpu, const struct job *job)
+{
+    return job->membership && job->membership->bay ? job->membership->bay : &gpu->whole;
+}
+
+static inline struct channel *channel_of(struct bay *bay, const covey_queue *queue)
+{
+    return queue ? &bay->channels[queue->slot] : &bay->ordinary;
+}
+
+static inline bool gpu_holds_back(const struct gpu *gpu, const covey_queue *queue)
+{
+    return queue && (gpu->suspended & queue_bit(queue));
+}
+
 /* gpu_feed.c: until the node closes. */
 void gpu_work(struct gpu *gpu);
 
@@ -114,8 +155,32 @@ struct operation *operation_begin(struct gpu *gpu, int stream, const struct haza
                                   bool is_sample);
 void operation_touch(const struct operation *operation, struct gpu_replica *replica, unsigned mode);
 void operation_end(struct gpu *gpu, struct operation *operation);
+/* Marks the end of an operation again, after more has been launched for it. */
+void operation_extend(struct gpu *gpu, struct operation *operation);
 /* Completes the operations that have ended. Returns whether there were any. */
 bool gpu_streams_poll(struct gpu *gpu);
+
+/* gpu_channel.c */
+/* For a channel without streams. It never parks. */
+enum attempt gpu_open_channel(struct gpu *gpu, struct bay *bay, covey_queue *queue);
+/* Takes on new bays, and closes the channels of queues and bays that are ending. */
+void gpu_tend_channels(struct gpu *gpu);
+void gpu_close_channels(struct gpu *gpu);
+
+/* gpu_gate.c */
+/* Whether a use of the data conflicts with a kernel behind a gate other than that of `queue`. */
+bool gpu_is_gated(const struct gpu *gpu, struct data *data, unsigned mode,
+                  const covey_queue *queue);
+void gpu_dismiss_held(struct gpu *gpu);
+void gpu_watch_gates(struct gpu *gpu);
+
+/* gpu_interrupt.c */
+covey_status gpu_prepare_interrupts(struct gpu *gpu);
+void gpu_close_interrupts(struct gpu *gpu);
+/* For an operation with a pass that has ended: whether it left blocks undone. */
+bool gpu_note_interruption(struct gpu *gpu, struct operation *operation);
+/* Stops the kernels of suspended queues, and launches those of resumed ones again. */
+void gpu_tend_interrupts(struct gpu *gpu);
 
 /* gpu_memory.c */
 void gpu_memory_open(struct gpu *gpu);
@@ -157,6 +222,7 @@ void gpu_complete_copy(struct gpu *gpu, const struct operation *operation, bool 
 /* These never return ATTEMPT_FAILED: a job that fails is done. */
 enum attempt gpu_launch(struct gpu *gpu, struct job *job);
 enum attempt gpu_serve_access(struct gpu *gpu, struct job *job);
+void gpu_relaunch(struct gpu *gpu, struct operation *operation);
 void gpu_complete_kernel(struct gpu *gpu, struct operation *operation, bool failed);
 
 #endif

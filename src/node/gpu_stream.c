@@ -16,8 +16,7 @@ static covey_status set_anchor(struct gpu *gpu)
 {
     const struct device_driver *driver = gpu->driver;
     void *stream = gpu->streams[STREAM_IN].handle;
-    if (driver->mark_create(true, &gpu->last_end) || driver->mark_create(true, &gpu->anchor) ||
-        driver->mark(stream, gpu->last_end) || driver->mark(stream, gpu->anchor))
+    if (driver->mark_create(true, &gpu->anchor) || driver->mark(stream, gpu->anchor))
         return COVEY_ERROR_DEVICE;
     enum mark_state state = MARK_PENDING;
     while (state == MARK_PENDING)
@@ -28,15 +27,15 @@ static covey_status set_anchor(struct gpu *gpu)
 
 covey_status gpu_streams_open(struct gpu *gpu)
 {
-    int count = FIRST_COMPUTE_STREAM + (int)gpu->worker.node->config.settings->cuda.streams;
-    for (; gpu->stream_count < count; gpu->stream_count++) {
+    for (; gpu->stream_count < FIRST_COMPUTE_STREAM; gpu->stream_count++) {
         struct stream *stream = &gpu->streams[gpu->stream_count];
         list_init(&stream->operations);
-        covey_status status = gpu->driver->stream_create(&stream->handle);
+        covey_status status = gpu->driver->stream_create(NULL, 0, &stream->handle);
         if (status)
             return status;
     }
-    return set_anchor(gpu);
+    return gpu_open_channel(gpu, &gpu->whole, NULL) == ATTEMPT_DONE ? set_anchor(gpu)
+                                                                    : COVEY_ERROR_DEVICE;
 }
 
 static void destroy_mark(const struct gpu *gpu, void *mark)
@@ -54,12 +53,9 @@ void gpu_streams_close(struct gpu *gpu)
         destroy_mark(gpu, operation->end);
         free(operation);
     }
-    destroy_mark(gpu, gpu->last_end);
     destroy_mark(gpu, gpu->anchor);
-    for (int i = 0; i < gpu->stream_count; i++) {
-        resources_free(&gpu->streams[i].resources);
+    for (int i = 0; i < gpu->stream_count && i < FIRST_COMPUTE_STREAM; i++)
         gpu->driver->stream_destroy(gpu->streams[i].handle);
-    }
 }
 
 static void wait_for(struct hazards *hazards, int stream, uint64_t serial)
@@ -99,10 +95,21 @@ static covey_status follow(struct gpu *gpu, int stream, int other, uint64_t seri
     struct list *operations = &gpu->streams[other].operations;
     if (list_is_empty(operations) || operation_of(operations->next)->serial > serial)
         return COVEY_OK;
+    /* Hazards are rough, and gpu_is_gated has found no real one. */
+    if ((gpu->gated & stream_bit(other)) && gpu->streams[other].queue != gpu->streams[stream].queue)
+        return COVEY_OK;
     struct list *link = operations->previous;
     while (operation_of(link)->serial > serial)
         link = link->previous;
     return gpu->driver->follow(gpu->streams[stream].handle, end_mark(operation_of(link)));
+}
+
+static covey_status pass_gate(const struct gpu *gpu, int index)
+{
+    const struct stream *stream = &gpu->streams[index];
+    return gpu->gated & stream_bit(index)
+               ? gpu->driver->gate(stream->handle, (const void *)stream->queue->gate)
+               : COVEY_OK;
 }
 
 /* It stays among the spare ones until nothing more can fail. */
@@ -133,7 +140,8 @@ struct operation *operation_begin(struct gpu *gpu, int stream, const struct haza
     for (int other = 0; other < gpu->stream_count; other++)
         if (other != stream && follow(gpu, stream, other, hazards->serials[other]))
             return NULL;
-    if (is_timed && gpu->driver->mark(gpu->streams[stream].handle, operation->start))
+    if (pass_gate(gpu, stream) ||
+        (is_timed && gpu->driver->mark(gpu->streams[stream].handle, operation->start)))
         return NULL;
     list_remove(&operation->link);
     operation->serial = ++gpu->serial;
@@ -142,13 +150,21 @@ struct operation *operation_begin(struct gpu *gpu, int stream, const struct haza
     operation->is_sample = is_sample;
     operation->job = NULL;
     operation->slice = NULL;
+    operation->pass = 0;
+    operation->is_interrupted = false;
     return operation;
+}
+
+void operation_extend(struct gpu *gpu, struct operation *operation)
+{
+    void *stream = gpu->streams[operation->stream].handle;
+    operation->is_broken = gpu->driver->mark(stream, end_mark(operation)) != COVEY_OK;
 }
 
 void operation_end(struct gpu *gpu, struct operation *operation)
 {
     struct stream *stream = &gpu->streams[operation->stream];
-    operation->is_broken = gpu->driver->mark(stream->handle, end_mark(operation)) != COVEY_OK;
+    operation_extend(gpu, operation);
     list_append(&stream->operations, &operation->link);
     stream->length++;
     gpu->in_flight++;
@@ -193,11 +209,16 @@ static void complete(struct gpu *gpu, struct operation *operation, bool failed)
     list_append(&gpu->spare_operations, &operation->link);
 }
 
-static enum mark_state state_of(const struct gpu *gpu, const struct operation *operation)
+static enum mark_state state_of(struct gpu *gpu, struct operation *operation)
 {
     if (operation->is_broken)
         return FAIL(MARK_FAILED, "the GPU stopped");
-    return gpu->driver->poll(end_mark(operation));
+    if (operation->is_interrupted)
+        return MARK_PENDING;
+    enum mark_state state = gpu->driver->poll(end_mark(operation));
+    bool is_unfinished =
+        state == MARK_REACHED && operation->pass && gpu_note_interruption(gpu, operation);
+    return is_unfinished ? MARK_PENDING : state;
 }
 
 bool gpu_streams_poll(struct gpu *gpu)

@@ -49,6 +49,8 @@ static int grade_of(const struct gpu *gpu, const struct gpu_replica *own)
         return NO_GRADE;
     if (own->due == gpu->now)
         return GRADE_LINED_UP;
+    if (is_busy && gpu->suspended && gpu_is_gated(gpu, data, COVEY_MODE_WRITE, NULL))
+        return GRADE_LINED_UP;
     if (own->due == NEVER)
         return is_valid ? GRADE_UNWANTED : GRADE_OUTDATED;
     /* The only copy has to cross the link twice. */

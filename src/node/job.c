@@ -3,6 +3,8 @@
 #include "node/job.h"
 #include "node/commute.h"
 #include "node/passport.h"
+#include "node/sharing/lineage.h"
+#include "node/sharing/membership.h"
 
 #include <string.h>
 
@@ -89,11 +91,21 @@ static bool enqueue(struct use *use)
     return granted;
 }
 
+static void tell_queues(struct job *job)
+{
+    if (job->membership && job->membership->listed_in)
+        queue_enlist(job);
+    if (!job->rides)
+        lineage_trace(job);
+}
+
 bool job_enqueue(struct job *job)
 {
     struct node *node = job->node;
     job->view.order = counter_add(&node->submitted, 1);
     seat_notice_work(node);
+    if (atomic_load_explicit(&node->queues.slot_count, memory_order_relaxed))
+        tell_queues(job);
     size_t missing = atomic_load_explicit(&job->missing, memory_order_relaxed);
     atomic_store_explicit(&job->missing, missing + job->use_count, memory_order_relaxed);
     size_t met = 1;
@@ -218,17 +230,24 @@ void job_release(struct job *job)
     }
 }
 
+static void take_leave(struct job *job)
+{
+    job_notify_watcher(job);
+    if (job->membership)
+        membership_end(job);
+}
+
 void job_retire(struct job *job)
 {
     struct node *node = job->node;
-    job_notify_watcher(job);
+    take_leave(job);
     pool_give(&node->pool, job, job_size(job->use_count, job->payload_size));
     seat_note_retired(node, 1);
 }
 
 void job_retire_later(struct job *job, struct retirees *retirees)
 {
-    job_notify_watcher(job);
+    take_leave(job);
     retirees->count++;
     pool_give_later(&job->node->pool, &retirees->memory, job,
                     job_size(job->use_count, job->payload_size));

@@ -38,6 +38,7 @@ struct job {
     atomic_size_t missing;
     struct node *node;
     struct watcher *watcher;
+    struct membership *membership; /* NULL unless it is a task in a context or a queue. */
     size_t use_count;
     size_t payload_size;
     size_t prefetched;   /* How many of its uses a GPU has looked ahead at. */
@@ -46,8 +47,9 @@ struct job {
     bool failed;
     bool rides; /* It uses data that has been granted to another job, which outlasts it. */
     bool may_move;
-    bool commutes; /* Some use does. */
-    bool is_guest; /* A task of another home. */
+    bool commutes;  /* Some use does. */
+    bool is_guest;  /* A task of another home. */
+    bool is_parked; /* By a GPU, on one of its data. */
     union {
         struct {
             covey_kernel *kernel;
@@ -63,6 +65,8 @@ struct job {
             bool holds_gpu_replica;
             bool is_homecoming; /* Once it has arrived, no other copy of the value is wanted. */
             bool is_optional;   /* If a GPU has no room at once, it arrives without the replica. */
+            queue_set needed_queues; /* It depends on tasks of these, */
+            uint64_t needed_order;   /* of which this is the newest. */
         };
     };
     _Alignas(max_align_t) struct use uses[]; /* Followed by the payload. */

@@ -38,6 +38,9 @@ struct resources {
 struct invocation {
     covey_call call;
     struct resources *resources;
+    struct job *job;             /* On a CPU. */
+    struct operation *operation; /* On a GPU. */
+    int interrupts;              /* How often it has asked for one there, or been stopped here. */
 };
 
 /* Whether it has an implementation for that kind of worker. */

@@ -2,6 +2,7 @@
 #include "node/load.h"
 #include "node/job.h"
 #include "node/model.h"
+#include "node/sharing/membership.h"
 
 #include <math.h>
 
@@ -22,8 +23,10 @@ struct forecast load_forecast(const struct job *job)
     return is_better ? (struct forecast){on_gpu, COVEY_KIND_GPU} : best;
 }
 
-static void count(struct load *load, struct charge charge, int all, int movable)
+static void count(const struct job *job, int all, int movable)
 {
+    struct load *load = job_queue(job) ? &job_queue(job)->load : &job->node->load;
+    struct charge charge = job->charge;
     int64_t amount = charge.kind == COVEY_KIND_ANY ? 1 : (int64_t)(1e9 * charge.seconds);
     if (all)
         atomic_fetch_add_explicit(&load->all[charge.kind], all * amount, memory_order_relaxed);
@@ -48,14 +51,14 @@ void load_add(struct job *job)
     } else {
         return;
     }
-    count(load, job->charge, 1, 1);
+    count(job, 1, 1);
 }
 
 void load_remove(struct job *job)
 {
     if (job->charge.seconds == 0)
         return;
-    count(&job->node->load, job->charge, -1, -1);
+    count(job, -1, -1);
     job->charge = (struct charge){0};
 }
 
@@ -65,7 +68,7 @@ void load_start(struct job *job, covey_kind kind)
         load_remove(job);
         return;
     }
-    count(&job->node->load, job->charge, 0, -1);
+    count(job, 0, -1);
     job->charge.is_movable = false;
 }
 
@@ -110,19 +113,27 @@ static struct forecast forecast_strangers(const struct node *node, double now)
     return (struct forecast){load_guess(node, now), COVEY_KIND_CPU};
 }
 
+static void add_up(const struct load *load, double all[3], double movable[3])
+{
+    for (covey_kind kind = COVEY_KIND_ANY; kind <= COVEY_KIND_GPU; kind++) {
+        double unit = kind == COVEY_KIND_ANY ? 1 : 1e-9;
+        all[kind] += unit * (double)atomic_load(&load->all[kind]);
+        movable[kind] += unit * (double)atomic_load(&load->movable[kind]);
+    }
+}
+
 covey_load load_read(const struct node *node, double now)
 {
-    const struct load *load = &node->load;
     double all[3] = {0};
     double movable[3] = {0};
-    for (covey_kind kind = COVEY_KIND_CPU; kind <= COVEY_KIND_GPU; kind++) {
-        all[kind] = 1e-9 * (double)atomic_load(&load->all[kind]);
-        movable[kind] = 1e-9 * (double)atomic_load(&load->movable[kind]);
-    }
+    add_up(&node->load, all, movable);
+    for (int slot = 0; slot < atomic_load(&node->queues.slot_count); slot++)
+        if (!queue_is_suspended(&node->queues.slots[slot]))
+            add_up(&node->queues.slots[slot].load, all, movable);
     struct forecast each = forecast_strangers(node, now);
-    all[each.kind] += each.seconds * (double)atomic_load(&load->all[COVEY_KIND_ANY]);
+    all[each.kind] += each.seconds * all[COVEY_KIND_ANY];
     if (each.seconds >= SHORTEST_MOVABLE)
-        movable[each.kind] += each.seconds * (double)atomic_load(&load->movable[COVEY_KIND_ANY]);
+        movable[each.kind] += each.seconds * movable[COVEY_KIND_ANY];
     /* A task that is overdue is likely to need as long again. */
     for (int i = 0; i < node->cpu_count; i++)
         all[COVEY_KIND_CPU] += fabs(time_left(node->workers[i], now));

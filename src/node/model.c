@@ -46,11 +46,22 @@ bool model_set_open(struct model_set *set, const int counts[SIDES], bool work_is
     return set->sizes && set->fallback;
 }
 
-void model_set_free(struct model_set *set)
+static void free_models(struct model_set *set)
 {
     map_free(&set->shapes, free);
     free(set->fallback);
     free(set->sizes);
+}
+
+void model_set_free(struct model_set *set)
+{
+    while (set->sibling) {
+        struct model_set *sibling = set->sibling;
+        set->sibling = sibling->sibling;
+        free_models(sibling);
+        free(sibling);
+    }
+    free_models(set);
 }
 
 static int octave_of(double work)

@@ -31,9 +31,12 @@ struct model {
     struct model_set *set;
     uint64_t shape;
     double bytes;
-    _Atomic double work;        /* Of its first task. */
-    bool has_tasks;             /* Otherwise it was only loaded. */
-    struct history histories[]; /* The CPU's, then the GPU's. */
+    _Atomic double work; /* Of its first task. */
+    bool has_tasks;      /* Otherwise it was only loaded. */
+    bool is_sibling;
+    int sibling_count;
+    _Atomic(struct model *) sibling; /* The same shape in a partition: see model_partition.h. */
+    struct history histories[];      /* The CPU's, then the GPU's. */
 };
 
 /* The shapes that stand for one implementation's sizes: one for each doubling of work. */
@@ -54,6 +57,8 @@ struct model_set {
     struct map shapes;
     struct model *latest;
     struct model *fallback; /* For the shapes that there is no memory for. */
+    int sms;                /* Of the partition that it is for, or 0. */
+    struct model_set *sibling;
 };
 
 /* False without memory. model_set_free follows in any case, and accepts a zeroed set. */

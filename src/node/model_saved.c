@@ -1,6 +1,7 @@
 /* Names the rank's hardware, and turns histories into rows and back. */
 #include "node/model_saved.h"
 #include "base/model_yaml.h"
+#include "node/model_partition.h"
 #include "node/node.h"
 
 #include <math.h>
@@ -40,8 +41,9 @@ bool saved_models_folder(const struct node *node, covey_kind kind, char folder[P
 
 static void restore(covey_kernel *kernel, covey_kind kind, const struct model_row *row)
 {
-    struct model_set *set = &kernel->models;
-    if (set->work_is_flops != (row->flops > 0))
+    struct model_set *set =
+        row->sms ? model_set_of_partition(&kernel->models, (int)row->sms) : &kernel->models;
+    if (!set || set->work_is_flops != (row->flops > 0))
         return;
     struct saved_timing saved = {.shape = row->shape,
                                  .bytes = (double)row->bytes,
@@ -84,8 +86,9 @@ static uint64_t whole(double number, double most)
 static void collect_shape(const covey_kernel *kernel, covey_kind kind, const struct model *model,
                           struct model_table *table)
 {
-    const struct model_set *set = &kernel->models;
-    struct model_row row = {.shape = model->shape, .bytes = (uint64_t)model->bytes};
+    const struct model_set *set = model->set;
+    struct model_row row = {
+        .shape = model->shape, .sms = (uint64_t)set->sms, .bytes = (uint64_t)model->bytes};
     model_store_stem(kernel->name, row.stem);
     row.flops = set->work_is_flops ? whole(model->work, 0x1p63) : 0;
     double work = row.flops ? (double)row.flops : model->work;
@@ -103,11 +106,12 @@ static void collect_shape(const covey_kernel *kernel, covey_kind kind, const str
 
 static void collect_kernel(const covey_kernel *kernel, covey_kind kind, struct model_table *table)
 {
-    for (size_t i = 0; i < kernel->models.shapes.capacity; i++) {
-        const struct model *model = kernel->models.shapes.slots[i].value;
-        if (model && model->has_tasks)
-            collect_shape(kernel, kind, model, table);
-    }
+    for (const struct model_set *set = &kernel->models; set; set = set->sibling)
+        for (size_t i = 0; i < set->shapes.capacity; i++) {
+            const struct model *model = set->shapes.slots[i].value;
+            if (model && model->has_tasks)
+                collect_shape(kernel, kind, model, table);
+        }
     /* A row without samples is not saved, but has the file replaced even if no task has run. */
     if (kernel->has_damaged_models[side_of(kind)]) {
         struct model_row row = {0};

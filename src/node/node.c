@@ -4,6 +4,7 @@
 #include "node/cpu.h"
 #include "node/gpu.h"
 #include "node/kernel.h"
+#include "node/sharing/warden.h"
 
 #include <stdlib.h>
 
@@ -30,6 +31,20 @@ static covey_status create_workers(struct node *node)
     return COVEY_OK;
 }
 
+static covey_status open_policy(struct node *node)
+{
+    struct roster *roster = &node->scheduler.roster;
+    int count = node->cpu_count + node->gpu_count;
+    roster->places = calloc((size_t)count, sizeof *roster->places);
+    if (!roster->places)
+        return FAIL(COVEY_ERROR_MEMORY, "no memory for %d workers", count);
+    for (; roster->count < count; roster->count++) {
+        struct worker *worker = node->workers[roster->count];
+        roster->places[roster->count] = (struct place){worker->view, worker, NULL};
+    }
+    return scheduler_open(&node->scheduler, node, node->config.policy);
+}
+
 static covey_status start_workers(struct node *node)
 {
     covey_status status = seat_open(node);
@@ -47,11 +62,13 @@ covey_status node_open(struct node *node, const struct node_config *config)
     list_init(&node->away);
     list_init(&node->returned);
     host_memory_open(&node->host_memory, &node->config);
+    contexts_open(node);
+    queues_open(node);
     covey_status status = create_workers(node);
     if (!status)
         status = chore_create_kernels(node);
     if (!status)
-        status = scheduler_open(&node->scheduler, node);
+        status = open_policy(node);
     return status ? status : start_workers(node);
 }
 
@@ -62,6 +79,7 @@ void node_stop(struct node *node)
     for (int i = 0; i < node->cpu_count + node->gpu_count; i++)
         worker_wake(node->workers[i]);
     seat_close(node);
+    warden_stop(node);
     for (int i = 0; i < node->cpu_count + node->gpu_count; i++)
         thread_join(&node->workers[i]->thread);
 }
@@ -71,6 +89,8 @@ void node_close(struct node *node)
     if (!node->config.settings)
         return;
     node_stop(node);
+    queues_close(node);
+    contexts_close(node);
     scheduler_close(&node->scheduler);
     for (int i = 0; i < node->gpu_count; i++)
         gpu_destroy(node_gpu(node, COVEY_GPU(i)));

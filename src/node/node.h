@@ -13,6 +13,8 @@
 #include "node/placement.h"
 #include "node/scheduler.h"
 #include "node/seat.h"
+#include "node/sharing/context.h"
+#include "node/sharing/queue.h"
 #include "node/worker.h"
 
 enum traffic {
@@ -50,14 +52,15 @@ struct node {
     struct worker **workers; /* The CPUs', then the GPUs'. */
     int cpu_count;
     int gpu_count;
-    covey_kernel *copy_kernel; /* These two are in chore.c. */
+    covey_kernel *copy_kernel; /* These three are in chore.c. */
     covey_kernel *callback_kernel;
+    covey_kernel *launch_kernel;
     bool may_spin; /* No two busy threads share a core. */
 
     /* Read often, written seldom. */
     atomic_bool is_closing;
     atomic_int sleepers;
-    atomic_int holds;
+    atomic_int holds;                /* With the queues that the program has suspended. */
     _Atomic uint64_t epoch;          /* From 1; rises at each default wait. */
     _Atomic(struct worker *) poller; /* The one idle worker that watches the network. */
     struct inbox resumed;            /* Popped CPU tasks whose data has reached the host. */
@@ -83,6 +86,9 @@ struct node {
     _Alignas(CACHE_LINE) struct spinlock commuting;
     struct host_memory host_memory;
     struct failure_log failures;
+
+    _Alignas(CACHE_LINE) struct contexts contexts;
+    _Alignas(CACHE_LINE) struct queues queues;
 };
 
 /* Starts the workers. `config`'s pointers outlive the node. After a failure, call node_close. */
@@ -114,13 +120,21 @@ static inline uint64_t node_pending(const struct node *node)
     return counter_read(&node->submitted) - retired;
 }
 
+/* Each queue has a window of its own. */
+static inline uint64_t node_pending_outside_queues(const struct node *node)
+{
+    uint64_t in_queues = atomic_load(&node->queues.pending);
+    uint64_t all = node_pending(node);
+    return all > in_queues ? all - in_queues : 0;
+}
+
 static inline bool node_is_window_full(struct node *node)
 {
     uint64_t retired = atomic_load_explicit(&node->retired_before, memory_order_relaxed);
     if (counter_read(&node->submitted) - retired < node->seat.window)
         return false;
     atomic_store_explicit(&node->retired_before, atomic_load(&node->retired), memory_order_relaxed);
-    return node_pending(node) >= node->seat.window;
+    return node_pending_outside_queues(node) >= node->seat.window;
 }
 
 /* Checks a memory that the user named. */

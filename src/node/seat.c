@@ -77,7 +77,7 @@ void seat_wait(struct node *node, bool is_opener, bool (*is_over)(void *context)
         leave_seat(&node->seat);
         /* It may have made a task ready that it meant to run itself. */
         if (node_pending(node) > 0)
-            worker_wake_near(node->workers[0]);
+            worker_pass_on(node->workers[0]);
     }
     atomic_fetch_sub(&node->seat.callers, 1);
 }
@@ -91,19 +91,19 @@ void seat_wake_callers(struct node *node)
         bell_ring(&node->seat.lobby);
 }
 
-static bool is_drained(void *node)
+bool seat_is_drained(void *node)
 {
     return node_pending(node) == 0;
 }
 
 void seat_drain(struct node *node)
 {
-    seat_wait(node, true, is_drained, node);
+    seat_wait(node, true, seat_is_drained, node);
 }
 
 static bool is_half_empty(const struct node *node)
 {
-    return node_pending(node) <= node->seat.window / 2;
+    return node_pending_outside_queues(node) <= node->seat.window / 2;
 }
 
 void seat_note_retired(struct node *node, size_t count)
@@ -111,7 +111,7 @@ void seat_note_retired(struct node *node, size_t count)
     const struct seat *seat = &node->seat;
     atomic_fetch_add(&node->retired, count);
     if (atomic_load(&seat->callers) > 0 &&
-        (is_drained(node) || (atomic_load(&seat->submitters) > 0 && is_half_empty(node))))
+        (seat_is_drained(node) || (atomic_load(&seat->submitters) > 0 && is_half_empty(node))))
         seat_wake_callers(node);
 }
 
@@ -131,11 +131,24 @@ void seat_make_room(struct node *node, bool is_opener)
     atomic_fetch_sub(&node->seat.submitters, 1);
 }
 
+static bool queue_has_room(void *context)
+{
+    const covey_queue *queue = context;
+    const struct node *node = queue->node;
+    return atomic_load(&queue->pending) <= node->seat.window / 2 || atomic_load(&node->holds) > 0;
+}
+
+void seat_make_room_in(covey_queue *queue, bool is_opener)
+{
+    if (!this_worker && atomic_load(&queue->pending) >= queue->node->seat.window)
+        seat_wait(queue->node, is_opener, queue_has_room, queue);
+}
+
 /* Should the kernel turn long, the backlog keeps the workers busy until its model has noticed. */
 bool seat_run_tiny_task(struct job *job)
 {
     struct node *node = job->node;
-    if (!node->scheduler.policy->is_bypassable || this_worker ||
+    if (!node->scheduler.policy->is_bypassable || this_worker || job->membership ||
         job->memories != memory_bit(COVEY_HOST) ||
         model_settle_on(job->model, COVEY_KIND_CPU, 0, job->work, 0).seconds >= TINY_TASK ||
         node_pending(node) <= SHORT_TASK_SAMPLING * (uint64_t)node->cpu_count ||
@@ -164,7 +177,7 @@ static void stand_in(struct node *node)
                                                .ends_when_idle = true});
     /* The caller's wait may end before it takes the seat. */
     if (caller_is_back(node))
-        worker_wake_near(node->workers[0]);
+        worker_pass_on(node->workers[0]);
     leave_seat(seat);
 }
 
@@ -240,7 +253,7 @@ static void park(struct node *node, const struct ticker *ticker, unsigned rings)
     spin_lock(&node->submission);
     atomic_store(&seat->ticker_is_parked, true);
     spin_unlock(&node->submission);
-    while (is_drained(node) && counter_read(&node->submitted) == ticker->submitted &&
+    while (seat_is_drained(node) && counter_read(&node->submitted) == ticker->submitted &&
            bell_rings(&seat->ticker_bell) == rings && !hears_traffic(node))
         bell_wait(&seat->ticker_bell, rings, listens(node) ? LONGEST_TICK : FOREVER);
     atomic_store(&seat->ticker_is_parked, false);

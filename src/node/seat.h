@@ -35,9 +35,12 @@ void seat_close(struct node *node);
  * network traffic. Only the thread that opened the runtime `is_opener`. */
 void seat_wait(struct node *node, bool is_opener, bool (*is_over)(void *context), void *context);
 
-/* Until no job is pending, and until the window has room. */
+bool seat_is_drained(void *node);
+
+/* Until no job is pending, until the window has room, and until a queue's has if that is full. */
 void seat_drain(struct node *node);
 void seat_make_room(struct node *node, bool is_opener);
+void seat_make_room_in(covey_queue *queue, bool is_opener);
 
 /* For a task that was ready as it was submitted. Runs it on this thread and returns true, if that
  * is cheaper than queueing it and the workers have plenty without it. */

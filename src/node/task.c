@@ -1,6 +1,8 @@
 /* Decides where a task can run, ties it to its model, and words its failures. */
 #include "node/task.h"
 #include "base/hash.h"
+#include "node/model_partition.h"
+#include "node/sharing/membership.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,7 +33,13 @@ uint32_t task_memories(const struct node *node, const covey_task *task)
         memories |= (memory_bit(node->gpu_count) - 1) << 1;
     if (task->device)
         memories &= task->device <= node->gpu_count ? memory_bit(task->device) : 0;
-    return memories ? memories : explain_no_worker(node, task);
+    if (!memories)
+        return explain_no_worker(node, task);
+    const covey_context *context = named_context(task);
+    if (context && kernel != node->callback_kernel && kernel != node->launch_kernel &&
+        !(atomic_load(&context->memories) & memories))
+        return FAIL(0, "context \"%.64s\" has no worker that can run it", context->name);
+    return memories;
 }
 
 static bool make_room(struct scratch *scratch, size_t count)
@@ -63,6 +71,10 @@ struct job *task_create(struct node *node, const covey_task *task, uint32_t memo
     job->may_move = task->kernel->spec.movable && !task->device && node_is_balanced(node);
     if (task->args_size)
         memcpy(job_payload(job), task->args, task->args_size);
+    if ((task->context || task->queue || node->contexts.usual) && !membership_create(job, task)) {
+        pool_give(&node->pool, job, job_size(task->use_count, task->args_size));
+        return NULL;
+    }
     return job;
 }
 
@@ -107,6 +119,8 @@ static void attach_model(struct job *job)
     }
     job->work = work > 1 && isfinite(work) ? work : 1;
     job->model = model_find(&kernel->models, shape, (double)bytes, job->work);
+    if (job->membership && job->membership->context)
+        model_add_partitions(job->model, job->node->contexts.sizes, job->node->contexts.size_count);
 }
 
 /* Rules out the GPUs whose pool could never hold the task's data. */
@@ -128,8 +142,11 @@ static void fit_to_gpus(struct job *job)
 /* A kernel's CPU and CUDA functions may round differently, so timing must not choose. */
 static void fix_kind(struct job *job)
 {
-    uint32_t gpus = job->memories & ~memory_bit(COVEY_HOST);
-    job->memories = gpus ? gpus : job->memories;
+    const covey_context *context = job->membership ? job->membership->context : NULL;
+    uint32_t within = context ? job->memories & atomic_load(&context->memories) : 0;
+    uint32_t memories = within ? within : job->memories;
+    uint32_t gpus = memories & ~memory_bit(COVEY_HOST);
+    job->memories = gpus ? gpus : memories;
     job->restriction = gpus ? COVEY_KIND_GPU : COVEY_KIND_CPU;
 }
 
@@ -217,11 +234,4 @@ void task_note_result(struct job *job, struct worker *worker, int result)
         if (job->uses[i].mode & COVEY_MODE_WRITE)
             atomic_store_explicit(&job->uses[i].data->last_writer, worker->index,
                                   memory_order_relaxed);
-}
-
-int covey_job_last_writer(const covey_job *job)
-{
-    const struct data *output = job_first_output(job_of(job));
-    return output ? atomic_load_explicit(&output->last_writer, memory_order_relaxed)
-                  : COVEY_NO_WORKER;
 }

@@ -96,7 +96,7 @@ void worker_rise(struct worker *worker)
     worker->is_drowsy = false;
     /* A wake-up that was spent on this worker may have been for other work than it found. */
     if (!clear_flag(worker))
-        worker_wake_near(worker);
+        worker_pass_on(worker);
 }
 
 static bool rouse(struct worker *worker)
@@ -121,5 +121,17 @@ void worker_wake_near(struct worker *worker)
     for (int i = 0; i < node->cpu_count && atomic_load(&node->sleepers) > 0; i++)
         if (rouse(node->workers[i]))
             return;
+    seat_offer_work(node);
+}
+
+void worker_pass_on(struct worker *worker)
+{
+    struct node *node = worker->node;
+    worker_wake_near(worker);
+    /* A task of a context is not for just any worker. */
+    if (worker->view.kind == COVEY_KIND_GPU || atomic_load(&node->contexts.queued) == 0)
+        return;
+    for (int i = 0; i < node->cpu_count; i++)
+        rouse(node->workers[i]);
     seat_offer_work(node);
 }

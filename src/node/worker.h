@@ -31,6 +31,7 @@ struct worker {
     unsigned rings_seen;
     bool is_drowsy; /* It has set `is_asleep`, and looks for work once more before it sleeps. */
     bool will_pop;  /* It is about to look for a task, so the next one pushed needs no wake-up. */
+    int turn;       /* The context that it looks in first. */
     _Atomic double busy_until; /* When its CPU task should end, if that is timed; else 0. */
     struct counter tasks;
     struct scratch scratch;
@@ -53,5 +54,8 @@ void worker_rise(struct worker *worker);
 /* Call these after making work visible. The first returns whether the worker was asleep. */
 bool worker_wake(struct worker *worker);
 void worker_wake_near(struct worker *worker); /* It, or else another with the same memory. */
+
+/* For a worker that may leave a task which was meant for it. */
+void worker_pass_on(struct worker *worker);
 
 #endif

@@ -5,20 +5,21 @@
 
 static const double LONGEST_CHARGE = 1e6; /* Seconds; sums of nanoseconds must not overflow. */
 
-void lane_init(struct lane *lane, const covey_scheduler *scheduler, covey_memory memory,
+void lane_init(struct lane *lane, const covey_scheduler *scheduler, int group,
                const struct recipe *recipe)
 {
-    *lane = (struct lane){.memory = memory};
+    *lane = (struct lane){.group = group};
     int workers = covey_scheduler_worker_count(scheduler);
     for (int worker = workers - 1; worker >= 0; worker--)
-        if (covey_scheduler_worker(scheduler, worker)->memory == memory) {
+        if (covey_scheduler_worker(scheduler, worker)->group == group) {
             lane->first_worker = worker;
             lane->worker_count++;
         }
-    double tasks = memory == COVEY_HOST ? recipe->cpu_tasks : recipe->gpu_tasks;
+    lane->is_cpu = covey_scheduler_worker(scheduler, lane->first_worker)->kind == COVEY_KIND_CPU;
+    double tasks = lane->is_cpu ? recipe->cpu_tasks : recipe->gpu_tasks;
     lane->most_waiting = (int)fmin(tasks * lane->worker_count, INT32_MAX);
     lane->most_queued = (int64_t)ceil(1e9 * recipe->queue_seconds) * lane->worker_count;
-    /* With one memory, everything is resident. */
+    /* With one group, a task has no other memory to be in. */
     bool sorts = recipe->queue == BY_RESIDENCE && lane->worker_count < workers;
     lane->search = sorts ? recipe->search : 1;
     queue_init(&lane->queue);

@@ -1,4 +1,4 @@
-/* The bottom stage: the queue that one memory's workers share, with its bounds and an account of
+/* The bottom stage: the queue that one group's workers share, with its bounds and an account of
  * its work. A job's note is the seconds that it is charged. For any thread. */
 #ifndef COVEY_POLICIES_LANE_H
 #define COVEY_POLICIES_LANE_H
@@ -8,7 +8,8 @@
 
 struct lane {
     struct queue queue;
-    covey_memory memory;
+    int group;
+    bool is_cpu;
     int first_worker;
     int worker_count;
     int most_waiting;    /* Like `most_queued`, 0 is no bound. */
@@ -25,7 +26,7 @@ struct lane {
     atomic_size_t popped_since;
 };
 
-void lane_init(struct lane *lane, const covey_scheduler *scheduler, covey_memory memory,
+void lane_init(struct lane *lane, const covey_scheduler *scheduler, int group,
                const struct recipe *recipe);
 void lane_destroy(struct lane *lane);
 

@@ -1,4 +1,4 @@
-/* The middle stage: which memory's lane a job goes to. */
+/* The middle stage: which group's lane a job goes to. */
 #ifndef COVEY_POLICIES_MAPPER_H
 #define COVEY_POLICIES_MAPPER_H
 
@@ -10,9 +10,9 @@ struct choice {
 };
 
 struct mapper {
-    /* Optional: those of the memories that can run the job that it may go to; never none. */
-    memory_set (*narrow)(const struct stages *stages, const covey_job *job, memory_set able);
-    struct choice (*choose)(struct stages *stages, const covey_job *job, memory_set allowed);
+    /* Optional: those of the groups that can run the job that it may go to; never none. */
+    group_set (*narrow)(const struct stages *stages, const covey_job *job, group_set able);
+    struct choice (*choose)(struct stages *stages, const covey_job *job, group_set allowed);
     /* Optional: whether a lane that has just popped `job` should have the rest mapped again. */
     bool (*regrets)(const struct stages *stages, struct lane *lane, const covey_job *job);
 };

@@ -5,8 +5,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#define HOST_BIT MEMORY_BIT(COVEY_HOST)
-
 enum { PATTERN_CAPACITY = 256 };
 
 static bool is_configured(const char *patterns, const char *kernel)
@@ -25,23 +23,24 @@ static bool is_configured(const char *patterns, const char *kernel)
     return false;
 }
 
-static memory_set narrow(const struct stages *stages, const covey_job *job, memory_set able)
+static group_set narrow(const struct stages *stages, const covey_job *job, group_set able)
 {
-    if (able == HOST_BIT || !(able & HOST_BIT))
+    group_set cpus = able & stages->window.cpus;
+    if (able == cpus || !cpus)
         return able;
     if (!is_configured(stages->recipe.kernels, covey_job_kernel_name(job)))
-        return HOST_BIT;
-    return stages->recipe.spills ? able : able & ~HOST_BIT;
+        return cpus;
+    return stages->recipe.spills ? able : able & ~cpus;
 }
 
-static struct choice choose(struct stages *stages, const covey_job *job, memory_set allowed)
+static struct choice choose(struct stages *stages, const covey_job *job, group_set allowed)
 {
-    memory_set open = 0;
-    for (covey_memory memory = COVEY_GPU(0); memory < stages->lane_count; memory++)
-        if (lane_has_room(&stages->lanes[memory]))
-            open |= allowed & MEMORY_BIT(memory);
+    group_set open = 0;
+    for (int group = 0; group < stages->lane_count; group++)
+        if (!stages->lanes[group].is_cpu && lane_has_room(&stages->lanes[group]))
+            open |= allowed & GROUP_BIT(group);
     if (!open)
-        open = allowed & HOST_BIT ? HOST_BIT : allowed;
+        open = allowed & stages->window.cpus ? allowed & stages->window.cpus : allowed;
     return mapper_finish.choose(stages, job, open);
 }
 

@@ -21,7 +21,7 @@ static struct bid make_bid(const struct stages *stages, struct lane *lane, const
         return bid;
     double copies = covey_job_transfer_seconds(job, lane->first_worker);
     /* A GPU copies for one job while it computes another. A CPU's worker is idle meanwhile. */
-    bid.choice.charge = lane->memory == COVEY_HOST ? bid.kernel + copies : fmax(bid.kernel, copies);
+    bid.choice.charge = lane->is_cpu ? bid.kernel + copies : fmax(bid.kernel, copies);
     bid.end = lane_wait(lane, job) + bid.kernel + stages->recipe.transfer_weight * copies;
     /* A full lane's own jobs understate its work: the rest is in the window, and much like this. */
     if (!lane_has_room(lane))
@@ -36,20 +36,20 @@ static double score(const struct bid *bid, double fastest, double caution)
 {
     const struct lane *lane = bid->choice.lane;
     if (bid->kernel < 0)
-        return lane->memory == COVEY_HOST ? INFINITY : -1.0 / (1 + atomic_load(&lane->jobs));
+        return lane->is_cpu ? INFINITY : -1.0 / (1 + atomic_load(&lane->jobs));
     double slowness = bid->kernel > fastest ? 1 - fastest / bid->kernel : 0;
     return bid->end * (1 + caution * slowness);
 }
 
-static struct choice choose(struct stages *stages, const covey_job *job, memory_set allowed)
+static struct choice choose(struct stages *stages, const covey_job *job, group_set allowed)
 {
-    struct bid bids[MOST_MEMORIES];
+    struct bid bids[MOST_GROUPS];
     int count = 0;
     double fastest = INFINITY;
-    for (covey_memory memory = stages->lane_count - 1; memory >= COVEY_HOST; memory--) {
-        if (!(allowed & MEMORY_BIT(memory)))
+    for (int group = stages->lane_count - 1; group >= 0; group--) {
+        if (!(allowed & GROUP_BIT(group)))
             continue;
-        bids[count] = make_bid(stages, &stages->lanes[memory], job);
+        bids[count] = make_bid(stages, &stages->lanes[group], job);
         if (bids[count].kernel >= 0)
             fastest = fmin(fastest, bids[count].kernel);
         count++;

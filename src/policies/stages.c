@@ -15,7 +15,7 @@ covey_status stages_open(covey_scheduler *scheduler, void **state)
     if (status)
         return status;
     int workers = covey_scheduler_worker_count(scheduler);
-    int count = covey_scheduler_worker(scheduler, workers - 1)->memory + 1;
+    int count = covey_scheduler_worker(scheduler, workers - 1)->group + 1;
     struct stages *stages =
         aligned_alloc(QUEUE_ALIGNMENT, sizeof *stages + (size_t)count * sizeof(struct lane));
     if (!stages)
@@ -24,9 +24,12 @@ covey_status stages_open(covey_scheduler *scheduler, void **state)
                               .recipe = recipe,
                               .lane_count = count,
                               .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
-    window_init(&stages->window, count, stages->recipe.window);
-    for (covey_memory memory = COVEY_HOST; memory < count; memory++)
-        lane_init(&stages->lanes[memory], scheduler, memory, &stages->recipe);
+    group_set cpus = 0;
+    for (int group = 0; group < count; group++) {
+        lane_init(&stages->lanes[group], scheduler, group, &stages->recipe);
+        cpus |= stages->lanes[group].is_cpu ? GROUP_BIT(group) : 0;
+    }
+    window_init(&stages->window, count, cpus, stages->recipe.window);
     *state = stages;
     return COVEY_OK;
 }
@@ -43,15 +46,15 @@ void stages_close(void *state)
 
 static struct lane *lane_of(struct stages *stages, int worker)
 {
-    return &stages->lanes[covey_scheduler_worker(stages->scheduler, worker)->memory];
+    return &stages->lanes[covey_scheduler_worker(stages->scheduler, worker)->group];
 }
 
-static memory_set allowed_for(const struct stages *stages, const covey_job *job)
+static group_set allowed_for(const struct stages *stages, const covey_job *job)
 {
-    memory_set able = 0;
-    for (covey_memory memory = COVEY_HOST; memory < stages->lane_count; memory++)
-        if (covey_job_can_run(job, stages->lanes[memory].first_worker))
-            able |= MEMORY_BIT(memory);
+    group_set able = 0;
+    for (int group = 0; group < stages->lane_count; group++)
+        if (covey_job_can_run(job, stages->lanes[group].first_worker))
+            able |= GROUP_BIT(group);
     const struct mapper *mapper = stages->recipe.mapper;
     return mapper && mapper->narrow ? mapper->narrow(stages, job, able) : able;
 }
@@ -91,7 +94,7 @@ static void refill(struct stages *stages)
 static int place_or_hold(struct stages *stages, covey_job *job)
 {
     pthread_mutex_lock(&stages->lock);
-    memory_set allowed = allowed_for(stages, job);
+    group_set allowed = allowed_for(stages, job);
     struct choice choice = stages->recipe.mapper->choose(stages, job, allowed);
     if (atomic_load(&stages->held) == 0 && lane_has_room(choice.lane)) {
         place(choice, job);
@@ -110,7 +113,7 @@ int stages_push(void *state, covey_job *job, int worker)
     struct stages *stages = state;
     job->implementation = stages->recipe.implementation;
     if (!stages->recipe.mapper) {
-        covey_memory only = window_push(&stages->window, job, allowed_for(stages, job));
+        int only = window_push(&stages->window, job, allowed_for(stages, job));
         return only < 0 ? COVEY_NO_WORKER : stages->lanes[only].first_worker;
     }
     return recipe_is_bounded(&stages->recipe) ? place_or_hold(stages, job)
@@ -131,7 +134,7 @@ covey_job *stages_pop(void *state, int worker)
     struct lane *lane = lane_of(stages, worker);
     const struct mapper *mapper = stages->recipe.mapper;
     if (!mapper)
-        return window_pop(&stages->window, lane->memory, worker);
+        return window_pop(&stages->window, lane->group, worker);
     covey_job *job = lane_pop(lane);
     /* An idle lane may be the best one for a job that waits for another. */
     if (!job) {

@@ -1,4 +1,4 @@
-/* A policy made of stages: a window above, a mapper, and a lane for each memory below. */
+/* A policy made of stages: a window above, a mapper, and a lane for each group below. */
 #ifndef COVEY_POLICIES_STAGES_H
 #define COVEY_POLICIES_STAGES_H
 

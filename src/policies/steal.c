@@ -7,7 +7,7 @@
 
 struct steal {
     int count;
-    bool has_gpus;
+    bool has_groups;
     atomic_bool has_priorities; /* Until then, no worker need look beyond its own queue. */
     struct queue queues[];
 };
@@ -20,7 +20,7 @@ static covey_status steal_open(covey_scheduler *scheduler, void **state)
     if (!steal)
         return COVEY_ERROR_MEMORY;
     steal->count = count;
-    steal->has_gpus = covey_scheduler_worker(scheduler, count - 1)->kind == COVEY_KIND_GPU;
+    steal->has_groups = covey_scheduler_worker(scheduler, count - 1)->group > 0;
     atomic_init(&steal->has_priorities, false);
     for (int i = 0; i < count; i++)
         queue_init(&steal->queues[i]);
@@ -47,7 +47,7 @@ static int choose(const struct steal *steal, const covey_job *job, int worker)
         worker = covey_job_last_writer(job);
     if (worker == COVEY_NO_WORKER)
         worker = (int)(job->order % (uint64_t)steal->count);
-    while (steal->has_gpus && !covey_job_can_run(job, worker))
+    while (steal->has_groups && !covey_job_can_run(job, worker))
         worker = next_worker(steal, worker);
     return worker;
 }
@@ -59,8 +59,8 @@ static int steal_push(void *state, covey_job *job, int worker)
         atomic_store(&steal->has_priorities, true);
     worker = choose(steal, job, worker);
     queue_push(&steal->queues[worker], job);
-    /* Thieves in other memories must be woken too. */
-    return steal->has_gpus ? COVEY_NO_WORKER : worker;
+    /* Thieves in other groups must be woken too. */
+    return steal->has_groups ? COVEY_NO_WORKER : worker;
 }
 
 static int most_urgent(const struct steal *steal, int worker)

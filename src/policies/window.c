@@ -8,19 +8,25 @@ typedef uint64_t file_set;
 
 enum { NO_FILE = -1 };
 
+static int any_cpu(const struct window *window)
+{
+    return window->group_count;
+}
+
 static int any_gpu(const struct window *window)
 {
-    return window->memory_count;
+    return window->group_count + 1;
 }
 
 static int anywhere(const struct window *window)
 {
-    return window->memory_count + 1;
+    return window->group_count + 2;
 }
 
-void window_init(struct window *window, int memory_count, enum order order)
+void window_init(struct window *window, int group_count, group_set cpus, enum order order)
 {
-    window->memory_count = memory_count;
+    window->group_count = group_count;
+    window->cpus = cpus;
     for (int file = 0; file <= anywhere(window); file++) {
         queue_init(&window->files[file]);
         window->files[file].ignores_priority = order == BY_AGE;
@@ -34,23 +40,25 @@ void window_destroy(struct window *window)
 }
 
 /* A job that fits some GPUs and not others is rare, and is filed under one of them. */
-static int file_for(const struct window *window, memory_set memories)
+static int file_for(const struct window *window, group_set groups)
 {
-    memory_set all = (memory_set)(FILE_BIT(window->memory_count) - 1);
-    memory_set gpus = memories & ~MEMORY_BIT(COVEY_HOST);
-    if (!gpus)
-        return COVEY_HOST;
-    if (memories == all)
+    group_set all = (group_set)(FILE_BIT(window->group_count) - 1);
+    group_set gpus = groups & ~window->cpus;
+    if (__builtin_popcount(groups) == 1)
+        return __builtin_ctz(groups);
+    if (groups == all)
         return anywhere(window);
-    bool is_any_gpu = (gpus | MEMORY_BIT(COVEY_HOST)) == all && window->memory_count > 2;
+    if (!gpus)
+        return any_cpu(window);
+    bool is_any_gpu = (gpus | window->cpus) == all && __builtin_popcount(gpus) > 1;
     return is_any_gpu ? any_gpu(window) : __builtin_ctz(gpus);
 }
 
-covey_memory window_push(struct window *window, covey_job *job, memory_set memories)
+int window_push(struct window *window, covey_job *job, group_set groups)
 {
-    int file = file_for(window, memories);
+    int file = file_for(window, groups);
     queue_push(&window->files[file], job);
-    return file < window->memory_count ? file : -1;
+    return file < window->group_count ? file : -1;
 }
 
 static int most_urgent(const struct window *window, file_set files)
@@ -65,11 +73,10 @@ static int most_urgent(const struct window *window, file_set files)
     return best;
 }
 
-covey_job *window_pop(struct window *window, covey_memory memory, int worker)
+covey_job *window_pop(struct window *window, int group, int worker)
 {
-    file_set files = FILE_BIT(memory) | FILE_BIT(anywhere(window));
-    if (memory != COVEY_HOST)
-        files |= FILE_BIT(any_gpu(window));
+    int kind = window->cpus & GROUP_BIT(group) ? any_cpu(window) : any_gpu(window);
+    file_set files = FILE_BIT(group) | FILE_BIT(kind) | FILE_BIT(anywhere(window));
     for (int file; (file = most_urgent(window, files)) != NO_FILE; files &= ~FILE_BIT(file)) {
         covey_job *job = queue_pop(&window->files[file], worker);
         if (job)

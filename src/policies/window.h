@@ -1,4 +1,4 @@
-/* The top stage: ready jobs that belong to no memory yet. They are filed by where they may go, so
+/* The top stage: ready jobs that belong to no group yet. They are filed by where they may go, so
  * that one which must wait for a GPU does not hold up those for a CPU, or the reverse. */
 #ifndef COVEY_POLICIES_WINDOW_H
 #define COVEY_POLICIES_WINDOW_H
@@ -6,27 +6,28 @@
 #include "policies/queue.h"
 #include "policies/recipe.h"
 
-enum { MOST_MEMORIES = 32 };
+enum { MOST_GROUPS = 32 };
 
-/* A bit for each memory. */
-typedef uint32_t memory_set;
+/* A bit for each group of workers. */
+typedef uint32_t group_set;
 
-#define MEMORY_BIT(memory) ((memory_set)1 << (memory))
+#define GROUP_BIT(group) ((group_set)1 << (group))
 
 struct window {
-    int memory_count;
-    /* One for each memory alone, then one for any GPU and one for anywhere. */
-    struct queue files[MOST_MEMORIES + 2];
+    int group_count;
+    group_set cpus; /* The groups of CPU workers. */
+    /* One for each group alone, then one each for any CPU, any GPU and anywhere. */
+    struct queue files[MOST_GROUPS + 3];
 };
 
-void window_init(struct window *window, int memory_count, enum order order);
+void window_init(struct window *window, int group_count, group_set cpus, enum order order);
 void window_destroy(struct window *window);
 
-/* Returns the only memory that may take the job, or -1 if several may. */
-covey_memory window_push(struct window *window, covey_job *job, memory_set memories);
+/* Returns the only group that may take the job, or -1 if several may. */
+int window_push(struct window *window, covey_job *job, group_set groups);
 
-/* The most urgent job that `worker`, of `memory`, may take; or NULL. */
-covey_job *window_pop(struct window *window, covey_memory memory, int worker);
+/* The most urgent job that `worker`, of `group`, may take; or NULL. */
+covey_job *window_pop(struct window *window, int group, int worker);
 
 /* Offers jobs, the most urgent first, until `accept` has refused the first of each file. One
  * thread at a time. */

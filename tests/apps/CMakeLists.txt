@@ -21,10 +21,11 @@ function(command_line_test name)
 endfunction()
 
 foreach(name usage generated files cholesky bench small_tasks balancing two_hosts public_matrix
-    graphs public_graphs)
+    graphs public_graphs preempt)
   command_line_test(${name})
 endforeach()
 command_line_test(gpu LABELS gpu)
 command_line_test(cholesky_gpu LABELS gpu)
 command_line_test(graphs_gpu LABELS gpu)
+command_line_test(preempt_gpu LABELS gpu)
 command_line_test(nccl LABELS gpu)

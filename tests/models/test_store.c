@@ -40,7 +40,7 @@ static int tear_down(void **state)
 
 static struct model_row row(uint64_t shape, uint64_t nanoseconds, uint64_t samples)
 {
-    return (struct model_row){"k", "1", shape, 8, 0, nanoseconds, samples};
+    return (struct model_row){"k", "1", shape, 8, 0, nanoseconds, samples, 0};
 }
 
 static bool try_save(const char *folder, struct model_row one)
@@ -81,7 +81,7 @@ TEST(the_text_is_as_documented)
 
 TEST(any_name_and_number_comes_back)
 {
-    save((struct model_row){"k", "null: \"\xc3\xa4\"\n", UINT64_MAX, 0, 12, 1, 2});
+    save((struct model_row){"k", "null: \"\xc3\xa4\"\n", UINT64_MAX, 0, 12, 1, 2, 0});
     expect_only(1, 2);
     assert_string_equal(loaded.rows[0].implementation, "null: \"\xc3\xa4\"\n");
     assert_true(loaded.rows[0].shape == UINT64_MAX && loaded.rows[0].flops == 12);

@@ -9,7 +9,7 @@ covey_test(plan.planner COMMAND test-plan-planner)
 
 # The library once more, on test devices. As a shared one it keeps its inner names from the app's.
 add_library(simulated_covey SHARED simulated_covey.c ../runtime/test_device.c
-  ../runtime/test_loader.c ../runtime/test_transport.c $<TARGET_OBJECTS:covey>)
+  ../runtime/test_loader.c ../runtime/test_partition.c ../runtime/test_transport.c $<TARGET_OBJECTS:covey>)
 get_target_property(has_ipo covey INTERPROCEDURAL_OPTIMIZATION_RELEASE)
 set_target_properties(simulated_covey PROPERTIES C_VISIBILITY_PRESET hidden
   INTERPROCEDURAL_OPTIMIZATION_RELEASE ${has_ipo})

@@ -41,7 +41,8 @@ covey_status try_open_rank(const covey_policy *policy, int cpus, int gpus, const
     rank.worker_count = cpus + gpus;
     for (int i = 0; i < rank.worker_count; i++)
         rank.workers[i] = (covey_worker){.kind = i < cpus ? COVEY_KIND_CPU : COVEY_KIND_GPU,
-                                         .memory = i < cpus ? COVEY_HOST : COVEY_GPU(i - cpus)};
+                                         .memory = i < cpus ? COVEY_HOST : COVEY_GPU(i - cpus),
+                                         .group = i < cpus ? 0 : i - cpus + 1};
     covey_status status = policy->open(&rank, &rank.state);
     rank.is_open = status == COVEY_OK;
     return status;

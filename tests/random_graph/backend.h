@@ -9,6 +9,7 @@ extern "C" {
 #endif
 
 int compute_on_cpu(const covey_call *call);
+int compute_interruptibly(const covey_call *call); /* Only for a call that Covey makes. */
 
 /* The context of these kernels points to their bias. */
 int combine_on_cpu(const covey_call *call);

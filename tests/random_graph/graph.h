@@ -7,6 +7,7 @@
 
 #include <covey/balancer.h>
 #include <covey/covey.h>
+#include <pthread.h>
 #include <stdatomic.h>
 
 enum {
@@ -15,7 +16,9 @@ enum {
     WIDE_TASK = 1000,
     VALUES = BUSY_VALUES + WIDE_TASK,
     MOST_PIECES = 6,
-    EVENTS = 8
+    EVENTS = 8,
+    CONTEXTS = 3,
+    QUEUES = 4
 };
 
 /* A handle, and what it should hold. */
@@ -36,6 +39,15 @@ struct event {
     covey_event *event; /* NULL where it is another rank's private one. */
     bool is_shared;
     int home;
+};
+
+/* All NULL in a seed without them. */
+struct sharing {
+    covey_context *contexts[CONTEXTS];
+    covey_queue *queues[QUEUES];
+    pthread_t thread;
+    atomic_bool is_over;
+    uint64_t suspensions;
 };
 
 struct graph {
@@ -61,6 +73,7 @@ struct graph {
     size_t callbacks_due;
     atomic_size_t callbacks_made;
     uint64_t tasks_left_out;
+    struct sharing sharing;
 };
 
 /* Each ends the job with a message that gives the seed. */
@@ -93,6 +106,12 @@ void step_wait_for_event(struct graph *graph);
 
 /* pieces.c: splits a value, runs tasks on the pieces, and joins or discards them. */
 void step_split(struct graph *graph);
+
+/* sharing.c */
+void sharing_open(struct graph *graph);
+void sharing_assign(struct graph *graph, covey_task *task);
+void step_wait_for_queue(struct graph *graph);
+void sharing_calm_down(struct graph *graph);
 
 static inline bool is_home_of(const struct value *value, int rank)
 {

@@ -2,6 +2,8 @@
 #include "random_graph/arithmetic.h"
 #include "random_graph/backend.h"
 
+#include <covey/interrupt.h>
+
 static void write_use(covey_data data, word mode, word digest)
 {
     write_count(data, mode, digest);
@@ -9,7 +11,7 @@ static void write_use(covey_data data, word mode, word digest)
         write_word(data, mode, digest, i);
 }
 
-int compute_on_cpu(const covey_call *call)
+static word read_uses(const covey_call *call)
 {
     const word *modes = (const word *)call->args + 1;
     word digest = modes[-1];
@@ -19,10 +21,32 @@ int compute_on_cpu(const covey_call *call)
     for (size_t use = 0; use < call->data_count; use++)
         for (size_t i = 0; mode_reads(modes[use]) && i < word_count(call->data[use]); i++)
             digest += digest_term(call->data[use], use, i);
-    for (size_t use = 0; use < call->data_count; use++)
+    return digest;
+}
+
+/* Its progress is the digest, under one more than the next use to write. */
+static int compute(const covey_call *call, bool may_stop)
+{
+    const word *modes = (const word *)call->args + 1;
+    word digest = call->progress ? (word)call->progress : read_uses(call);
+    for (size_t use = call->progress ? (call->progress >> 32) - 1 : 0; use < call->data_count;
+         use++) {
+        if (may_stop && covey_call_should_stop(call, (uint64_t)(use + 1) << 32 | digest))
+            break;
         if (mode_writes(modes[use]))
             write_use(call->data[use], modes[use], digest);
+    }
     return 0;
+}
+
+int compute_on_cpu(const covey_call *call)
+{
+    return compute(call, false);
+}
+
+int compute_interruptibly(const covey_call *call)
+{
+    return compute(call, true);
 }
 
 int combine_on_cpu(const covey_call *call)

@@ -26,6 +26,7 @@ enum {
     BYTES_BETWEEN_DEVICES,
     LEFT_OUT,
     MIGRATED,
+    SUSPENSIONS,
     TOTALS
 };
 
@@ -64,7 +65,7 @@ static void copy_on_host(void *to, const void *from, size_t bytes)
 static int compute_slowly(const covey_call *call)
 {
     nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
-    return compute_on_cpu(call);
+    return compute_interruptibly(call);
 }
 
 static int compute_on_test_device(const covey_call *call)
@@ -138,6 +139,9 @@ static void open_runtime(struct graph *graph, const struct run *run)
                  choices[count].values[hash_add(draw(graph, SIZE_MAX), rank) % 3]);
     }
     snprintf(texts[count++], SETTING_BYTES, "cpu.bind=false");
+    snprintf(texts[count++], SETTING_BYTES, "queues.slice=300us");
+    /* A gate that had to open by itself would hide a hang. */
+    snprintf(texts[count++], SETTING_BYTES, "queues.hold=1000s");
     snprintf(texts[count++], SETTING_BYTES, "models.load=false");
     snprintf(texts[count++], SETTING_BYTES, "models.save=false");
     snprintf(texts[count++], SETTING_BYTES, "node.reproducible=%s",
@@ -175,12 +179,12 @@ static void run_seed(struct graph *graph, struct run *run)
     covey_function *on_gpu =
         run->devices == DEVICES_CUDA ? compute_on_cuda : compute_on_test_device;
     bool is_slow = graph->rank_count > 1 && strcmp(balancer_of(graph), "none") != 0;
-    graph_check(graph,
-                covey_kernel_create(graph->runtime,
-                                    &COVEY_KERNEL(.name = "compute",
-                                                  .cpu = is_slow ? compute_slowly : compute_on_cpu,
-                                                  .cuda = on_gpu, .movable = true),
-                                    &graph->kernel));
+    graph_check(graph, covey_kernel_create(
+                           graph->runtime,
+                           &COVEY_KERNEL(.name = "compute",
+                                         .cpu = is_slow ? compute_slowly : compute_interruptibly,
+                                         .cuda = on_gpu, .movable = true),
+                           &graph->kernel));
     create_reducers(graph, run->devices == DEVICES_CUDA ? combine_on_cuda : combine_on_test_device);
     graph_run(graph, STEPS);
     covey_stats stats = COVEY_STATS();
@@ -194,6 +198,7 @@ static void run_seed(struct graph *graph, struct run *run)
     run->totals[BYTES_DIRECT] += stats.bytes_nccl;
     run->totals[MIGRATED] += stats.tasks_migrated;
     run->totals[LEFT_OUT] += graph->tasks_left_out;
+    run->totals[SUSPENSIONS] += graph->sharing.suspensions;
 }
 
 /* Whether tasks move depends on timing, so a run goes on until some have. */
@@ -215,6 +220,7 @@ static void check_coverage(const struct graph *graph, struct run *run)
                  "nothing was copied between devices");
     graph_expect(graph, (totals[BYTES_MPI] > 0 && totals[LEFT_OUT] > 0) || graph->rank_count == 1,
                  "nothing crossed ranks, or no task was left out");
+    graph_expect(graph, totals[SUSPENSIONS] > 0, "no queue was suspended");
     graph_expect(graph, totals[MIGRATED] > 0 || graph->rank_count == 1, "no task migrated");
     graph_expect(graph, totals[BYTES_DIRECT] > 0 || !run->has_transport || graph->rank_count == 1,
                  "nothing went from device to device between ranks");

@@ -152,6 +152,8 @@ static void step(struct graph *graph)
         step_split(graph);
     else if (choice < 35)
         step_wait_for_event(graph);
+    else if (choice < 37)
+        step_wait_for_queue(graph);
     else
         step_task(graph);
 }
@@ -169,9 +171,13 @@ void graph_run(struct graph *graph, int steps)
     graph->value_count = graph->seed % 3 == 0 ? VALUES : BUSY_VALUES;
     for (size_t i = 0; i < graph->value_count; i++)
         value_create(graph, &graph->values[i], i >= BUSY_VALUES);
+    sharing_open(graph);
     step_wide_task(graph);
-    for (int i = 0; i < steps; i++)
+    for (int i = 0; i < steps; i++) {
+        if (i == steps - steps / 4)
+            sharing_calm_down(graph);
         step(graph);
+    }
     step_wait(graph);
     for (size_t i = 0; i < graph->value_count; i++) {
         if (graph->values[i].owner == graph->rank)

@@ -144,6 +144,7 @@ static void submit(struct graph *graph, struct plan *plan)
     if (draw(graph, 4) == 0 || default_home(plan) != plan->home)
         task.home = COVEY_RANK(plan->home);
     restrict_task(graph, plan, &task);
+    sharing_assign(graph, &task);
     covey_event *event = NULL;
     struct event *slot = add_events(graph, plan, &task);
     task.event = slot ? &event : NULL;

@@ -15,6 +15,8 @@ int rank;
 int rank_count;
 int thread_level = MPI_THREAD_MULTIPLE;
 const covey_balancer *own_balancer;
+const covey_policy *own_policy;
+const struct device_driver *driver = &test_driver;
 struct seen seen;
 
 static char common_settings[256] =
@@ -54,13 +56,15 @@ covey_status try_open(MPI_Comm comm, const char *settings, covey_runtime **resul
 {
     char text[512];
     const char *words[MOST_SETTINGS];
-    covey_options options = COVEY_OPTIONS(.settings = words, .balancers = &own_balancer,
-                                          .balancer_count = own_balancer != NULL);
+    covey_options options =
+        COVEY_OPTIONS(.settings = words, .balancers = &own_balancer,
+                      .balancer_count = own_balancer != NULL, .policies = &own_policy,
+                      .policy_count = own_policy != NULL);
     snprintf(text, sizeof text, "%s %s", common_settings, settings);
     char *rest;
     for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
         words[options.setting_count++] = word;
-    return runtime_open(comm, &options, (struct backend){&test_driver, &test_transport}, result);
+    return runtime_open(comm, &options, (struct backend){driver, &test_transport}, result);
 }
 
 void start_with_gpus(int count, const char *settings)

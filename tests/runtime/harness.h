@@ -8,6 +8,7 @@
 
 #include <covey/balancer.h>
 #include <covey/covey.h>
+#include <covey/policy.h>
 #include <stdatomic.h>
 
 extern covey_runtime *runtime;
@@ -15,6 +16,8 @@ extern int rank; /* In MPI_COMM_WORLD. */
 extern int rank_count;
 extern int thread_level;
 extern const covey_balancer *own_balancer; /* If set, every runtime is given it. */
+extern const covey_policy *own_policy;     /* Likewise. */
+extern const struct device_driver *driver; /* The test device's, unless a test changes it. */
 
 /* The program's arguments are settings for every runtime, "single" for a plain MPI_Init, and
  * "funneled" or "serialized" for those thread levels. A failed assertion aborts, since tasks and

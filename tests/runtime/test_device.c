@@ -6,13 +6,14 @@
 #include "base/list.h"
 #include "base/status.h"
 #include "runtime/test_loader.h"
+#include "runtime/test_partition.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { POISON = 0xa5, MOST_STREAMS = 64 };
+enum { POISON = 0xa5, MOST_STREAMS = 72 };
 
 /* One recording of a mark. */
 struct point {
@@ -27,7 +28,9 @@ struct mark {
 
 struct command {
     struct chain link;
-    enum { COPY, KERNEL, REACH, FOLLOW } kind;
+    enum { COPY, KERNEL, REACH, FOLLOW, GATE, WRITE } kind;
+    _Atomic uint64_t *word;
+    uint64_t value;
     struct device_copy copy;
     struct point *point;
     covey_function *body;
@@ -36,6 +39,8 @@ struct command {
 
 struct stream {
     struct fifo commands;
+    uint64_t sms;
+    bool is_listed; /* Among its thread's, as it is while it has commands. */
 };
 
 struct region {
@@ -54,6 +59,9 @@ static struct {
     size_t peak;
     _Atomic bool is_paused;
     _Atomic bool is_broken;
+    bool lacks_gates;
+    atomic_int gates;
+    atomic_int frees;
 } shared = {.lock = PTHREAD_MUTEX_INITIALIZER, .regions = {&shared.regions, &shared.regions}};
 
 /* Only the thread that entered a device uses its streams and marks. */
@@ -84,6 +92,12 @@ void test_devices_set(struct test_devices devices)
     shared.peak = shared.total;
     shared.is_paused = false;
     shared.is_broken = false;
+    shared.lacks_gates = false;
+}
+
+void test_devices_remove_gates(void)
+{
+    shared.lacks_gates = true;
 }
 
 void test_devices_pause(bool is_paused)
@@ -117,8 +131,10 @@ size_t test_devices_peak(void)
 static int list(struct device_identity identities[MAX_DEVICES])
 {
     for (int i = 0; i < shared.devices.count; i++) {
-        identities[i] =
-            (struct device_identity){.name = "test device", .bytes = shared.devices.bytes};
+        identities[i] = (struct device_identity){.name = "test device",
+                                                 .bytes = shared.devices.bytes,
+                                                 .sms = TEST_DEVICE_SMS,
+                                                 .has_gates = !shared.lacks_gates};
         memcpy(identities[i].uuid, (int[]){i + 1, shared.devices.identity}, 2 * sizeof(int));
     }
     return FAIL(shared.devices.count, "there are no test devices");
@@ -195,6 +211,9 @@ static covey_status pin(int ordinal, void *ptr, size_t bytes)
 static void free_or_unpin(int ordinal, void *ptr)
 {
     (void)ordinal;
+    shared.frees++;
+    test_device_pass_gates();
+    shared.frees--;
     remove_region(ptr);
 }
 
@@ -225,23 +244,33 @@ static void let_go(struct point *point)
         free(point);
 }
 
-static struct command *enqueue(void *stream, struct command command)
+static struct command *enqueue(struct stream *stream, struct command command)
 {
+    if (!stream->is_listed)
+        own.streams[own.stream_count++] = stream;
+    stream->is_listed = true;
+    shared.gates += command.kind == GATE;
     struct command *copy = zeroed(sizeof *copy);
     *copy = command;
     if (copy->point)
         copy->point->references++;
-    fifo_push(&((struct stream *)stream)->commands, &copy->link);
+    fifo_push(&stream->commands, &copy->link);
     return copy;
 }
 
 static void discard_first(struct stream *stream)
 {
     struct command *command = CONTAINER(fifo_pop(&stream->commands), struct command, link);
+    shared.gates -= command->kind == GATE;
     let_go(command->point);
     free((void *)command->call.data);
     free((void *)command->call.args);
     free(command);
+    for (int i = 0; !stream->commands.first && stream->is_listed; i++) {
+        stream->is_listed = own.streams[i] != stream;
+        if (!stream->is_listed)
+            own.streams[i] = own.streams[--own.stream_count];
+    }
 }
 
 static void step(struct stream *stream)
@@ -251,13 +280,15 @@ static void step(struct stream *stream)
     const struct command *command = CONTAINER(stream->commands.first, struct command, link);
     const struct device_copy *copy = &command->copy;
     if ((command->kind == FOLLOW && !command->point->is_reached) ||
-        (command->kind == KERNEL && shared.is_paused))
+        (command->kind == KERNEL && shared.is_paused) || (command->kind == GATE && !*command->word))
         return;
     for (size_t i = 0; i < copy->height; i++)
         memcpy((char *)copy->to + i * copy->to_pitch,
                (const char *)copy->from + i * copy->from_pitch, copy->width);
-    if (command->kind == KERNEL)
-        command->body(&command->call);
+    if (command->kind == KERNEL && command->body(&command->call) == TEST_DEVICE_BUSY)
+        return;
+    if (command->kind == WRITE)
+        *command->word = command->value;
     if (command->kind == REACH) {
         command->point->is_reached = true;
         command->point->time = clock_now() + own.spent;
@@ -265,16 +296,64 @@ static void step(struct stream *stream)
     discard_first(stream);
 }
 
-static covey_status stream_create(void **stream)
+static void run_a_little(void)
 {
-    own.streams[own.stream_count] = zeroed(sizeof(struct stream));
-    *stream = own.streams[own.stream_count++];
+    own.random = hash_add(own.random, 1);
+    if (own.stream_count == 0)
+        return;
+    struct stream *stream = own.streams[own.random % (uint64_t)own.stream_count];
+    for (uint64_t steps = (own.random >> 32) % 8; steps > 0; steps--)
+        step(stream);
+}
+
+static void block_while(const atomic_int *count)
+{
+    while (*count > 0 && !shared.is_broken) {
+        run_a_little();
+        sched_yield();
+    }
+}
+
+void test_device_pass_gates(void)
+{
+    block_while(&shared.gates);
+}
+
+static covey_status stream_create(void *partition, int priority, void **handle)
+{
+    (void)priority;
+    struct stream *stream = zeroed(sizeof *stream);
+    stream->sms = test_partition_sms(partition);
+    *handle = stream;
     return COVEY_OK;
 }
 
-static void stream_destroy(void *handle)
+void *test_device_create_stream(void)
+{
+    void *stream;
+    stream_create(NULL, 0, &stream);
+    return stream;
+}
+
+uint64_t test_device_sms(const void *stream)
+{
+    return ((const struct stream *)stream)->sms;
+}
+
+static covey_status stream_locate(void *stream, int *ordinal)
+{
+    (void)stream;
+    *ordinal = 0;
+    return COVEY_OK;
+}
+
+void test_device_destroy_stream(void *handle)
 {
     struct stream *stream = handle;
+    /* Nobody waits for the signal to a kernel that has ended. */
+    while (stream->commands.first &&
+           CONTAINER(stream->commands.first, struct command, link)->kind == WRITE)
+        step(stream);
     require(!stream->commands.first || shared.is_broken ? stream : NULL,
             "destroying a busy stream");
     while (stream->commands.first)
@@ -285,6 +364,7 @@ static void stream_destroy(void *handle)
 static covey_status mark_create(bool timed, void **mark)
 {
     (void)timed;
+    block_while(&shared.frees);
     *mark = zeroed(sizeof(struct mark));
     return COVEY_OK;
 }
@@ -348,13 +428,25 @@ static covey_status follow(void *stream, void *mark)
     return COVEY_OK;
 }
 
+static covey_status gate(void *stream, const void *word)
+{
+    enqueue(require(is_pinned(word) ? stream : NULL, "a gate in memory that is not pinned"),
+            (struct command){.kind = GATE, .word = (_Atomic uint64_t *)word});
+    return COVEY_OK;
+}
+
+static covey_status write_word(void *stream, uint64_t *word, uint64_t value)
+{
+    enqueue(stream,
+            (struct command){.kind = WRITE, .word = (_Atomic uint64_t *)word, .value = value});
+    return COVEY_OK;
+}
+
 static enum mark_state poll_mark(void *mark)
 {
     if (shared.is_broken)
         return FAIL(MARK_FAILED, "the test device is broken");
-    own.random = hash_add(own.random, 1);
-    for (uint64_t steps = (own.random >> 32) % 8; steps > 0; steps--)
-        step(own.streams[own.random % (uint64_t)own.stream_count]);
+    run_a_little();
     return ((struct mark *)mark)->point->is_reached ? MARK_REACHED : MARK_PENDING;
 }
 
@@ -375,9 +467,13 @@ const struct device_driver test_driver = {
     .unpin = free_or_unpin,
     .load = test_loader_load,
     .unload = test_loader_unload,
+    .split = test_partition_split,
+    .partition_create = test_partition_create,
+    .partition_destroy = free,
+    .stream_locate = stream_locate,
     .is_pinned = is_pinned,
     .stream_create = stream_create,
-    .stream_destroy = stream_destroy,
+    .stream_destroy = test_device_destroy_stream,
     .mark_create = mark_create,
     .mark_destroy = mark_destroy,
     .copy = copy,
@@ -385,6 +481,8 @@ const struct device_driver test_driver = {
     .launch_loaded = test_loader_launch,
     .mark = record,
     .follow = follow,
+    .gate = gate,
+    .write = write_word,
     .poll = poll_mark,
     .elapsed = elapsed,
 };

@@ -17,11 +17,31 @@ struct test_devices {
 /* While no runtime is open on them. It also mends and resumes them. */
 void test_devices_set(struct test_devices devices);
 
-/* For a kernel's `cuda` function: runs `body` on a copy of the call when the stream gets there. */
+/* For a kernel's `cuda` function: runs `body` on a copy of the call when the stream gets there.
+ * A body that returns TEST_DEVICE_BUSY is called again later, and may have changed its arguments.
+ */
 int test_device_launch(const covey_call *call, covey_function *body);
+enum { TEST_DEVICE_BUSY = -1000 };
+
+/* In groups of 8 with 4 to spare, or else of 2. */
+enum { TEST_DEVICE_SMS = 36 };
+
+/* A bit for each SM that the stream may use. */
+uint64_t test_device_sms(const void *stream);
+
+/* A stream of the program's own, on device 0. It is destroyed after the runtime has closed. */
+void *test_device_create_stream(void);
+void test_device_destroy_stream(void *handle);
+
+/* Waits until no stream has a gate ahead of it, as a first cuBLAS call does. Freeing does too, and
+ * meanwhile keeps marks from being created. */
+void test_device_pass_gates(void);
 
 /* For such a body: moves the device's clock on, as if it had taken this long. */
 void test_device_spend(double seconds);
+
+/* Until they are set again, they offer only level 1. */
+void test_devices_remove_gates(void);
 
 /* While paused, no kernel runs, and so nothing behind one does. */
 void test_devices_pause(bool is_paused);

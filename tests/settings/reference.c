@@ -7,15 +7,21 @@
 
 #define MARKER "<!-- Generated from the settings table. -->\n"
 
-static void print_reference(FILE *out)
+static void print_rows(FILE *out, const struct setting *rows, size_t count)
 {
-    fprintf(out, "\n| Setting | Default | Values | Meaning |\n|---|---|---|---|\n");
-    for (const struct setting *row = setting_table; row < setting_table + setting_count; row++) {
+    for (const struct setting *row = rows; row < rows + count; row++) {
         char range[SETTING_RANGE_CAPACITY];
         setting_range(row, range);
         fprintf(out, "| `%s` | `%s` | %s | %s |\n", row->name,
                 *row->default_text ? row->default_text : "\"\"", range, row->help);
     }
+}
+
+static void print_reference(FILE *out)
+{
+    fprintf(out, "\n| Setting | Default | Values | Meaning |\n|---|---|---|---|\n");
+    print_rows(out, setting_table, setting_count);
+    print_rows(out, context_table, CONTEXT_KEYS);
 }
 
 static bool is_current(const char *reference)

@@ -1,6 +1,7 @@
 /* Takes ready tasks from the policy, works out what each would cost on the other rank, and sends
  * those that the balancer chooses. */
 #include "cluster/migration/cache.h"
+#include "node/sharing/membership.h"
 
 #include <stdlib.h>
 
@@ -59,6 +60,8 @@ static bool appraise(const struct migration *migration, int peer, double now, st
     const struct job *job = lot->job;
     if (job->is_guest ? guest_home(job) != peer
                       : !job->may_move || export_message_size(job) > LONGEST_TASK_MESSAGE)
+        return false;
+    if (job_queue(job) && queue_is_suspended(job_queue(job)))
         return false;
     struct forecast forecast = load_forecast(job);
     covey_candidate *terms = &lot->terms;

@@ -1,6 +1,7 @@
 /* A task that runs elsewhere keeps its uses granted at home, as if it ran here. So moving it never
  * changes what depends on what. */
 #include "cluster/migration/state.h"
+#include "node/sharing/membership.h"
 #include "node/task.h"
 
 #include <stdlib.h>
@@ -47,6 +48,11 @@ static void send_task(const struct export *export)
                                      .restriction = job->restriction,
                                      .use_count = (uint32_t)job->use_count,
                                      .args_size = (uint32_t)job->payload_size};
+    if (job_queue(job)) {
+        message->has_queue = true;
+        message->priority = job->membership->priority;
+        message->queue_priority = queue_note_departure(job);
+    }
     for (size_t i = 0; i < job->use_count; i++)
         message->uses[i] = describe_use(export, i);
     memcpy(&message->uses[job->use_count], job_payload(job), job->payload_size);

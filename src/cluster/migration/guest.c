@@ -1,5 +1,6 @@
 /* Runs another home's task as one of this rank's own, on values in the cache. */
 #include "cluster/migration/cache.h"
+#include "node/sharing/membership.h"
 #include "node/task.h"
 
 #include <string.h>
@@ -69,7 +70,8 @@ static bool find_room(struct guest *guest, const struct task_message *message)
     struct migration *migration = guest->migration;
     size_t per_use = data_footprint(migration->node) + transfer_footprint();
     for (size_t room = 0;;) {
-        migration_lock_node(migration, POOL_LARGEST + guest->count * per_use);
+        migration_lock_node(migration, POOL_LARGEST + pool_footprint(sizeof(struct membership)) +
+                                           guest->count * per_use);
         size_t lacking = borrow_what_is_here(guest, message);
         if (lacking <= room)
             return true;
@@ -110,6 +112,10 @@ static bool submit(struct guest *guest, const struct task_message *message)
                        .args_size = message->args_size,
                        .priority = message->priority,
                        .kind = (covey_kind)message->restriction};
+    if (message->has_queue)
+        task.queue = queue_for_guests(node, message->queue_priority);
+    if (!task.queue)
+        task.priority = queue_add_priorities(task.priority, message->queue_priority);
     struct job *job = task_create(node, &task, task_memories(node, &task));
     if (!job)
         return false;

@@ -33,7 +33,9 @@ struct task_message {
     struct header header;
     uint64_t number; /* A serial. Those after it name what the uses write. */
     uint64_t kernel;
-    int32_t priority;
+    int32_t priority; /* Its own, which adds to its queue's. */
+    int32_t queue_priority;
+    uint32_t has_queue;
     uint32_t restriction;
     uint32_t use_count;
     uint32_t args_size;
