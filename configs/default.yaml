@@ -12,11 +12,13 @@ cuda:
   streams: 4          # compute streams per GPU
   pipeline: 8         # tasks in flight per GPU
   prefetch: 8         # further ready tasks whose inputs are copied ahead
+  clusters: true      # false gives SM partitions in finer steps, where some kernels fail
 
 node:
   policy: auto        # or eager, priority, steal, dmda, dmdap, dmdas, affinity
   window: 8192        # pending tasks and transfers before the submitter has to work
   reproducible: false # true makes every run round alike, at some cost in speed
+  context: ""         # of the tasks that name none; configs/partitions.yaml has an example
 
 policy:               # docs/policies.md; auto is what node.policy has
   window: auto        # or age, or priority
@@ -32,6 +34,15 @@ policy:               # docs/policies.md; auto is what node.policy has
   kernels: ["*gemm*"] # what affinity sends to GPUs
   spill: true         # and to the CPUs while the GPUs' queues are full
   library: ""         # a shared object with a policy of your own
+
+queues:
+  scheduler: application  # or priority, shares, deadline
+  in_flight: auto     # tasks of one queue that the workers have at a time
+  streams: 2          # for each queue on each GPU
+  slice: 5ms          # of time, under shares
+  hold: 2s            # launched work is held on a GPU for this long at most
+  stuck: 50ms         # or until a GPU's worker has been in one call for this long
+  patience: 1s        # of a wait for a suspended queue that nobody is known to resume
 
 models:
   dir: ""             # empty is covey/models in $XDG_CACHE_HOME or ~/.cache

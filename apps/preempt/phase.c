@@ -17,13 +17,14 @@ bool phase_applies(const struct experiment *experiment, enum phase phase)
 {
     if (phase == PHASE_SHARES)
         return experiment->level && experiment->schedule == COVEY_SCHEDULE_SHARES;
-    return experiment->level || (phase != PHASE_SCHEDULED && phase != PHASE_QUEUED);
+    return experiment->level ||
+           (phase != PHASE_SCHEDULED && phase != PHASE_QUEUED && phase != PHASE_SUSPENDED);
 }
 
 const char *phase_name(enum phase phase)
 {
-    static const char *const names[] = {"alone",      "unqueued",  "queued", "unscheduled",
-                                        "priorities", "scheduled", "shares"};
+    static const char *const names[] = {"alone",       "unqueued",   "queued",    "suspended",
+                                        "unscheduled", "priorities", "scheduled", "shares"};
     return names[phase];
 }
 
@@ -34,7 +35,7 @@ static bool has_background(enum phase phase)
 
 static bool has_jobs(enum phase phase)
 {
-    return phase != PHASE_UNQUEUED && phase != PHASE_QUEUED && phase != PHASE_SHARES;
+    return phase == PHASE_ALONE || (phase >= PHASE_UNSCHEDULED && phase <= PHASE_SCHEDULED);
 }
 
 static covey_status create_queues(struct stage *stage)
@@ -44,7 +45,7 @@ static covey_status create_queues(struct stage *stage)
     enum phase phase = stage->phase;
     bool is_scheduled = phase == PHASE_SCHEDULED || phase == PHASE_SHARES;
     covey_queue_spec patient = COVEY_QUEUE(.name = "background");
-    if (is_scheduled || phase == PHASE_QUEUED) {
+    if (is_scheduled || phase == PHASE_QUEUED || phase == PHASE_SUSPENDED) {
         patient.level = (covey_level)experiment->level;
         /* A long kernel fills the GPU by itself, and a second would have to be stopped too. */
         patient.streams = experiment->background.is_long;
@@ -135,6 +136,18 @@ static covey_status release_jobs(const struct stage *stage, double start)
     return status;
 }
 
+static void suspend_in_turns(const struct stage *stage, double start)
+{
+    const struct experiment *experiment = stage->experiment;
+    for (size_t turn = 1; turn <= experiment->jobs; turn++) {
+        sleep_until(start + (double)turn * experiment->period);
+        covey_queue_suspend(stage->patient);
+        sleep_until(MPI_Wtime() + experiment->period / 2);
+        stage->findings->stops[stage->findings->jobs++] = info_of(stage->patient).stop_seconds;
+        covey_queue_resume(stage->patient);
+    }
+}
+
 static double batches_pending(const struct work *work, covey_queue *queue)
 {
     return (double)info_of(queue).pending / (double)(work->chains * work->depth);
@@ -168,6 +181,8 @@ static outcome play(const struct stage *stage)
         result = feeder_start(&feeders[1]);
     if (!result && has_jobs(stage->phase))
         result = covey_outcome(release_jobs(stage, start));
+    if (!result && stage->phase == PHASE_SUSPENDED)
+        suspend_in_turns(stage, start);
     if (!result)
         sleep_until(start + (double)(experiment->jobs + 1) * experiment->period);
     outcome fed = stop_feeding(stage, feeders);

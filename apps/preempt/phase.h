@@ -8,6 +8,7 @@ enum phase {
     PHASE_ALONE,       /* The foreground by itself. */
     PHASE_UNQUEUED,    /* The background by itself, in no queue; */
     PHASE_QUEUED,      /* and in one that is never suspended. */
+    PHASE_SUSPENDED,   /* The same, suspended for half of each period. */
     PHASE_UNSCHEDULED, /* Both, with nothing to order them. */
     PHASE_PRIORITIES,  /* Both, with the foreground on streams of higher priority. */
     PHASE_SCHEDULED,   /* Both, at the level and under the scheduler that were asked for. */
@@ -32,7 +33,7 @@ struct experiment {
 /* One phase's, over all its runs. The caller gives room for every job. */
 struct findings {
     double *latencies;
-    double *stops; /* How long the background went on after each job suspended it. */
+    double *stops; /* How long the background went on after each suspension. */
     size_t jobs;
     double seconds;
     double background_batches;

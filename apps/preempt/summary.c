@@ -1,4 +1,5 @@
-/* Latencies are over the foreground's alone, and throughputs over that of the unscheduled phase. */
+/* Latencies are over the foreground's median alone, and throughputs over that of the unscheduled
+ * phase. */
 #include "preempt/summary.h"
 #include "common/measure.h"
 #include "common/report.h"
@@ -42,14 +43,16 @@ static void report_latency(struct app *app, const char *name, struct findings fi
     report_named(app, name, "p99_ms", 1e3 * p99(own->latencies, own->jobs));
     if (own != alone)
         report_named(app, name, "p99_ratio",
-                     p99(own->latencies, own->jobs) / p99(alone->latencies, alone->jobs));
+                     p99(own->latencies, own->jobs) / median(alone->latencies, alone->jobs));
 }
 
 static void report_suspensions(struct app *app, struct findings findings[PHASES])
 {
     struct findings *own = &findings[PHASE_SCHEDULED];
-    report_number(app, "suspension_median_ms", 1e3 * median(own->stops, own->jobs));
-    report_number(app, "suspension_p99_ms", 1e3 * p99(own->stops, own->jobs));
+    struct findings *bare = &findings[PHASE_SUSPENDED];
+    report_number(app, "suspension_median_ms", 1e3 * median(bare->stops, bare->jobs));
+    report_number(app, "suspension_p99_ms", 1e3 * p99(bare->stops, bare->jobs));
+    report_number(app, "overlap_median_ms", 1e3 * median(own->stops, own->jobs));
     report_size(app, "interruptions", own->interruptions);
     report_size(app, "drains", own->drains);
     report_number(app, "queue_cost_ratio",
