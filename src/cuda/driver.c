@@ -5,7 +5,17 @@
 #include "cuda/sharing.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+/* CUDA has no call that tells. */
+static int count_connections(void)
+{
+    enum { USUAL = 8, MOST = 32 };
+    const char *text = getenv("CUDA_DEVICE_MAX_CONNECTIONS");
+    long count = text ? strtol(text, NULL, 10) : 0;
+    return count < 1 ? USUAL : count < MOST ? (int)count : MOST;
+}
 
 static covey_status identify(int ordinal, struct device_identity *identity)
 {
@@ -16,6 +26,7 @@ static covey_status identify(int ordinal, struct device_identity *identity)
         return status;
     *identity = (struct device_identity){.bytes = properties.totalGlobalMem,
                                          .sms = properties.multiProcessorCount,
+                                         .connections = count_connections(),
                                          .has_gates = cuda_has_gates(ordinal)};
     memcpy(identity->uuid, properties.uuid.bytes, sizeof identity->uuid);
     snprintf(identity->name, sizeof identity->name, "%.63s", properties.name);

@@ -14,7 +14,8 @@ struct device_identity {
     char name[64];
     uint64_t bytes;
     int sms;
-    bool has_gates; /* Its streams can wait for a word, and write one. */
+    int connections; /* So many streams can be busy before one may wait behind another. */
+    bool has_gates;  /* Its streams can wait for a word, and write one. */
 };
 
 /* A device's SMs in equal groups, and after those one more of the SMs that are left over. */

@@ -50,13 +50,36 @@ void gpu_dismiss_held(struct gpu *gpu)
             scheduler_note_end(CONTAINER(link, struct operation, link)->job);
 }
 
-static void drain(struct gpu *gpu, uint64_t streams)
+void gpu_note_crowding(struct gpu *gpu)
+{
+    const struct node_config *config = &gpu->worker.node->config;
+    int busy = 0;
+    for (int i = FIRST_COMPUTE_STREAM; i < gpu->stream_count; i++)
+        busy += gpu->streams[i].length > 0;
+    if (busy >= config->identities[gpu->worker.view.device].connections)
+        gpu->crowded_at = gpu->serial;
+}
+
+/* Those of the streams whose closed gate another stream may be waiting behind. */
+static uint64_t find_crowded(const struct gpu *gpu, uint64_t streams)
+{
+    uint64_t crowded = 0;
+    for (; streams; streams &= streams - 1) {
+        const struct stream *stream = &gpu->streams[__builtin_ctzll(streams)];
+        if (CONTAINER(stream->operations.next, struct operation, link)->serial <= gpu->crowded_at &&
+            !atomic_load(stream->queue->gate))
+            crowded |= streams & -streams;
+    }
+    return crowded;
+}
+
+static void drain(struct gpu *gpu, uint64_t streams, bool finishes_interrupted)
 {
     struct node *node = gpu->worker.node;
     queues_lock(node);
     for (; streams; streams &= streams - 1) {
         const struct stream *stream = &gpu->streams[__builtin_ctzll(streams)];
-        stream->channel->is_draining = true;
+        stream->channel->is_draining |= finishes_interrupted;
         queue_open_gate(stream->queue);
     }
     queues_unlock(node);
@@ -86,6 +109,9 @@ void gpu_watch_gates(struct gpu *gpu)
         return;
     /* Only the held work can give up the memory, or the streams, that a job lacks. */
     if (gpu->is_starved && moving == 0)
-        drain(gpu, held);
+        drain(gpu, held, true);
+    uint64_t crowded = find_crowded(gpu, held);
+    if (crowded)
+        drain(gpu, crowded, false);
     probe(gpu);
 }

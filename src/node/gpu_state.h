@@ -103,6 +103,7 @@ struct gpu {
     queue_set suspended; /* As it last saw them, so that one decision does not see both states. */
     uint64_t gated;      /* Like `sealed`, a bit for each stream. */
     uint64_t sealed;
+    uint64_t crowded_at; /* The latest serial at which busy streams took all its connections. */
     double next_probe;
     uint64_t passes;
     void *signals; /* The stream that tells kernels to stop. */
@@ -171,6 +172,7 @@ void gpu_close_channels(struct gpu *gpu);
 /* Whether a use of the data conflicts with a kernel behind a gate other than that of `queue`. */
 bool gpu_is_gated(const struct gpu *gpu, struct data *data, unsigned mode,
                   const covey_queue *queue);
+void gpu_note_crowding(struct gpu *gpu);
 void gpu_dismiss_held(struct gpu *gpu);
 void gpu_watch_gates(struct gpu *gpu);
 

@@ -168,6 +168,8 @@ void operation_end(struct gpu *gpu, struct operation *operation)
     list_append(&stream->operations, &operation->link);
     stream->length++;
     gpu->in_flight++;
+    if (gpu->gated)
+        gpu_note_crowding(gpu);
 }
 
 static void add_span(struct gpu *gpu, const struct operation *operation)

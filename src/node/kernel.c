@@ -75,13 +75,16 @@ static covey_status add_implementation(covey_kernel *kernel, const covey_impleme
     if (status)
         return status;
     int index = kernel->counts[side]++;
-    if (spec.file)
-        return kernel_file_open(kernel->node, &spec, &kernel->gpu[index].file);
-    if (spec.cpu)
+    if (spec.file) {
+        atomic_fetch_add(&kernel->node->queues.blocked_calls, 1);
+        status = kernel_file_open(kernel->node, &spec, &kernel->gpu[index].file);
+        atomic_fetch_sub(&kernel->node->queues.blocked_calls, 1);
+    } else if (spec.cpu) {
         kernel->cpu[index] = spec.cpu;
-    else
+    } else {
         kernel->gpu[index].function = spec.cuda;
-    return COVEY_OK;
+    }
+    return status;
 }
 
 static covey_status add_implementations(covey_kernel *kernel, const covey_kernel_spec *spec)

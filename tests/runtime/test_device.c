@@ -134,6 +134,7 @@ static int list(struct device_identity identities[MAX_DEVICES])
         identities[i] = (struct device_identity){.name = "test device",
                                                  .bytes = shared.devices.bytes,
                                                  .sms = TEST_DEVICE_SMS,
+                                                 .connections = TEST_DEVICE_CONNECTIONS,
                                                  .has_gates = !shared.lacks_gates};
         memcpy(identities[i].uuid, (int[]){i + 1, shared.devices.identity}, 2 * sizeof(int));
     }
@@ -296,10 +297,21 @@ static void step(struct stream *stream)
     discard_first(stream);
 }
 
+static bool is_jammed(void)
+{
+    int waiting = 0;
+    for (int i = 0; i < own.stream_count; i++) {
+        const struct command *first =
+            CONTAINER(own.streams[i]->commands.first, struct command, link);
+        waiting += first->kind == GATE && !*first->word;
+    }
+    return waiting >= TEST_DEVICE_CONNECTIONS;
+}
+
 static void run_a_little(void)
 {
     own.random = hash_add(own.random, 1);
-    if (own.stream_count == 0)
+    if (own.stream_count == 0 || is_jammed())
         return;
     struct stream *stream = own.streams[own.random % (uint64_t)own.stream_count];
     for (uint64_t steps = (own.random >> 32) % 8; steps > 0; steps--)

@@ -26,6 +26,9 @@ enum { TEST_DEVICE_BUSY = -1000 };
 /* In groups of 8 with 4 to spare, or else of 2. */
 enum { TEST_DEVICE_SMS = 36 };
 
+/* While so many streams wait at closed gates, no other runs. */
+enum { TEST_DEVICE_CONNECTIONS = 8 };
+
 /* A bit for each SM that the stream may use. */
 uint64_t test_device_sms(const void *stream);
 

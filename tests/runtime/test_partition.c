@@ -16,6 +16,7 @@ covey_status test_partition_create(int ordinal, const struct device_split *split
                                    const bool groups[MAX_SM_GROUPS], void **partition)
 {
     (void)ordinal;
+    test_device_pass_gates();
     uint64_t *sms = calloc(1, sizeof *sms);
     for (int sm = 0; sms && sm < TEST_DEVICE_SMS; sm++)
         *sms |= (uint64_t)groups[sm / split->group_sms] << sm;

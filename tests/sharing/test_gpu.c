@@ -309,6 +309,36 @@ static void a_free_gets_past_a_gate(void **state)
     }
 }
 
+static void making_a_partition_gets_past_a_gate(void **state)
+{
+    (void)state;
+    begin(STAYS_SHUT);
+    covey_handle *handle = HANDLE(.rows = 1);
+    covey_queue *queue = hold_chain(handle);
+    CONTEXT(.name = "part", COVEY_GPUS(0), .sms = 8);
+    expect_whole_chain(queue, handle, drains_of(queue));
+}
+
+static void many_closed_gates_leave_the_gpu_a_connection(void **state)
+{
+    (void)state;
+    enum { QUEUES = 10 };
+    begin(STAYS_SHUT);
+    covey_handle *other = HANDLE(.rows = 1);
+    for (int i = 0; i < QUEUES; i++) {
+        covey_queue *queue = QUEUE(.level = COVEY_LEVEL_DEACTIVATE);
+        atomic_store((atomic_int *)&board->is_released, 0);
+        atomic_store((atomic_int *)&board->is_waiting, 0);
+        covey_handle *handle = HANDLE(.rows = 1);
+        launch_chain(queue, handle);
+        assert_ok(covey_queue_suspend(queue));
+        release();
+        AWAIT(queue_info(queue).pending < CHAIN);
+        LAUNCH(tick, COVEY_USES(COVEY_UPDATE(other)), TICK(0, false));
+        assert_int_equal(value_of(other), i + 1);
+    }
+}
+
 static void a_call_that_covey_cannot_see_gets_past_a_gate(void **state)
 {
     (void)state;
@@ -409,6 +439,8 @@ int main(int argc, char **argv)
         GPU_CASE(a_wrapped_stream_gets_its_launches_in_order),
         GPU_CASE(a_first_library_call_in_a_task_gets_past_a_gate),
         GPU_CASE(a_free_gets_past_a_gate),
+        GPU_CASE(making_a_partition_gets_past_a_gate),
+        GPU_CASE(many_closed_gates_leave_the_gpu_a_connection),
         GPU_CASE(a_call_that_covey_cannot_see_gets_past_a_gate),
         GPU_CASE(held_work_gives_up_the_memory_that_a_task_lacks),
         GPU_CASE(more_queues_than_streams_all_get_their_turn),

@@ -50,7 +50,10 @@ static covey_status carve(struct node *node, covey_memory memory, const covey_co
         return FAIL(COVEY_ERROR_ARGUMENT,
                     "it asks for %d SMs, but a partition can have only %d of the %d on GPU %d", sms,
                     bay->sms, gpu->sms, memory - 1);
-    return driver->partition_create(gpu->device, split, bay->groups, &bay->partition);
+    atomic_fetch_add(&node->queues.blocked_calls, 1);
+    status = driver->partition_create(gpu->device, split, bay->groups, &bay->partition);
+    atomic_fetch_sub(&node->queues.blocked_calls, 1);
+    return status;
 }
 
 covey_status bay_create(struct node *node, covey_memory memory, const covey_context *owner,

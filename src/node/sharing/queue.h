@@ -75,6 +75,9 @@ struct queues {
     _Atomic queue_set suspended;
     _Atomic queue_set ending; /* The GPUs are to close their channels. */
 
+    atomic_int blocked_calls; /* Of Covey's own that wait for held work, with no sign on the GPU's
+                                 thread. */
+
     /* Under the submission lock. */
     covey_queue *submitter; /* The jobs being submitted serve a task of this queue. */
     uint64_t untraced;      /* The last job whose lineage there was no memory for. */

@@ -44,7 +44,7 @@ static bool is_a_gpu_stuck(struct warden *warden)
 static void watch_gates(struct warden *warden)
 {
     struct node *node = warden->node;
-    bool is_stuck = is_a_gpu_stuck(warden);
+    bool is_stuck = is_a_gpu_stuck(warden) || atomic_load(&node->queues.blocked_calls) > 0;
     double hold = seconds_of(node->config.settings->queues.hold);
     EACH_QUEUE(queue, &node->queues)
     if (queue->in_flight > 0 && (is_stuck || warden->now - queue->suspended_at > hold))
