@@ -19,6 +19,7 @@ node:
   window: 8192        # pending tasks and transfers before the submitter has to work
   reproducible: false # true makes every run round alike, at some cost in speed
   context: ""         # of the tasks that name none; configs/partitions.yaml has an example
+  patience: 1s        # of a wait for a suspended queue that nobody is known to resume
 
 policy:               # docs/policies.md; auto is what node.policy has
   window: auto        # or age, or priority
@@ -42,7 +43,6 @@ queues:
   slice: 5ms          # of time, under shares
   hold: 2s            # launched work is held on a GPU for this long at most
   stuck: 50ms         # or until a GPU's worker has been in one call for this long
-  patience: 1s        # of a wait for a suspended queue that nobody is known to resume
 
 models:
   dir: ""             # empty is covey/models in $XDG_CACHE_HOME or ~/.cache

@@ -148,8 +148,12 @@ static covey_status choose(const covey_runtime *runtime, const covey_policy *loa
     char names[NAMES_CAPACITY];
     if (strcmp(name, "auto") == 0)
         *policy = loaded ? loaded : automatic(runtime);
-    else if (!(*policy = find(runtime, name, names)))
-        return settings_refuse_name(settings, "node.policy", runtime->cluster.rank, names);
+    else
+        *policy = find(runtime, name, names);
+    if (!*policy) {
+        settings_refuse_name(settings, "node.policy", runtime->cluster.rank, names);
+        return COVEY_ERROR_SETTING;
+    }
     const char *stage = changed_stage(settings);
     if (stage && *policy == &policy_steal)
         return FAIL(COVEY_ERROR_SETTING, "%s is set (from %s, on rank %d), but steal has no stages",

@@ -8,6 +8,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 set(COVEY_TEST_ENVIRONMENT OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo)
+# Otherwise mpirun lingers for a second or two after a test has been skipped.
+list(APPEND COVEY_TEST_ENVIRONMENT OMPI_MCA_odls_base_sigkill_timeout=0)
 # No test depends on an earlier run, or leaves anything in the user's cache.
 list(APPEND COVEY_TEST_ENVIRONMENT COVEY_MODELS_LOAD=false COVEY_MODELS_SAVE=false
   XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)

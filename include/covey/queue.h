@@ -62,7 +62,7 @@ COVEY_API covey_status covey_queue_resume(covey_queue *queue);
 
 /* Runs tasks until those submitted to the queue so far have ended, as far as this rank is their
  * home. COVEY_ERROR_TASK if one has failed since the last such wait. COVEY_ERROR_STATE, after
- * queues.patience, if it waits for a suspended queue that no other thread would resume. It refuses
+ * node.patience, if it waits for a suspended queue that no other thread would resume. It refuses
  * to start while the calling thread has a hold. */
 COVEY_API covey_status covey_queue_wait(covey_queue *queue);
 

@@ -59,6 +59,7 @@ struct settings {
         int64_t window;
         bool reproducible;
         const char *context; /* Empty for all the rank's workers. */
+        int64_t patience;    /* Nanoseconds. */
     } node;
     struct {
         const char *scheduler;
@@ -67,7 +68,6 @@ struct settings {
         int64_t slice; /* Like the rest, in nanoseconds. */
         int64_t hold;
         int64_t stuck;
-        int64_t patience;
     } queues;
     struct {
         const char *window;

@@ -59,6 +59,9 @@ const struct setting setting_table[] = {
     {LIST(node.context), .default_text = "",
      .help = "The context, from the section `contexts`, of the tasks that name none. Empty is all "
              "the rank's workers."},
+    {DURATION(node.patience, 0, 1000 * SECOND), .default_text = "1s",
+     .help = "How long a wait goes on, with nothing running, for a suspended queue that no other "
+             "thread is known to resume."},
 
     {CHOICE(queues.scheduler, "application, priority, shares, deadline"),
      .default_text = "application", .help = "Who suspends queues, besides the program."},
@@ -74,9 +77,6 @@ const struct setting setting_table[] = {
      .help = "How long launched work is held on a GPU at most."},
     {DURATION(queues.stuck, MILLISECOND, 1000 * SECOND), .default_text = "50ms",
      .help = "Held work is let go sooner if a GPU's worker has been in one call for this long."},
-    {DURATION(queues.patience, 0, 1000 * SECOND), .default_text = "1s",
-     .help = "How long a wait goes on, with nothing running, for a suspended queue that no other "
-             "thread is known to resume."},
 
     {CHOICE(policy.window, "auto, age, priority"), .default_text = "auto",
      .help = "The order of the ready tasks that no queue has taken yet. Here and below, `auto` is "

@@ -53,11 +53,11 @@ static int implementation_of(const struct job *job)
 static struct choice choose(struct gpu *gpu, struct job *job)
 {
     const struct bay *bay = bay_of(gpu, job);
-    struct model *own = bay->partition ? model_of_partition(job->model, bay->sms) : job->model;
+    struct model *own = bay->partition ? model_of_partition(job->model, bay->sms) : NULL;
     job->model = own ? own : job->model;
     struct choice choice =
         model_choose(job->model, COVEY_KIND_GPU, job->view.implementation, job->work, gpu->serial);
-    choice.is_sample &= own && job->kernel != job->node->launch_kernel;
+    choice.is_sample &= (own || !bay->partition) && job->kernel != job->node->launch_kernel;
     return choice;
 }
 

@@ -405,7 +405,7 @@ static void an_urgent_task_opens_the_gate_that_it_depends_on(void **state)
 static void waiting_for_held_work_fails_and_closing_runs_it(void **state)
 {
     (void)state;
-    begin(STAYS_SHUT "queues.patience=0s");
+    begin(STAYS_SHUT "node.patience=0s");
     int64_t value = 0;
     covey_handle *handle = HANDLE(.rows = 1, .ptr = &value);
     covey_queue *queue = hold_chain(handle);
@@ -416,7 +416,7 @@ static void waiting_for_held_work_fails_and_closing_runs_it(void **state)
     assert_int_equal(value, CHAIN);
 
     static int64_t values[BLOCKS];
-    begin(STAYS_SHUT "queues.patience=0s");
+    begin(STAYS_SHUT "node.patience=0s");
     queue = interrupt_blocks(HANDLE(.rows = BLOCKS, .ptr = values));
     assert_fails(covey_queue_wait(queue), COVEY_ERROR_STATE, "is suspended");
     stop(NULL);

@@ -158,7 +158,7 @@ static void waits_that_nobody_else_could_end_fail(void **state)
 {
     (void)state;
     for (int is_by_other = 0; is_by_other < 2; is_by_other++) {
-        start("queues.patience=0s");
+        start("node.patience=0s");
         covey_handle *first = HANDLE(.rows = 1);
         covey_handle *second = HANDLE(.rows = 1);
         covey_queue *behind = QUEUE(.name = "behind");
@@ -197,7 +197,7 @@ static void *suspend_for_a_while(void *unused)
 static void a_wait_trusts_the_thread_that_suspended(void **state)
 {
     (void)state;
-    start("queues.patience=0s");
+    start("node.patience=0s");
     covey_handle *handle = HANDLE(.rows = 1);
     queue = QUEUE();
     pthread_t thread;
@@ -227,7 +227,7 @@ static void another_thread_or_a_task_may_resume_it_meanwhile(void **state)
 {
     (void)state;
     for (int is_task = 0; is_task < 2; is_task++) {
-        start(is_task ? "queues.patience=0s" : "queues.patience=100s");
+        start(is_task ? "node.patience=0s" : "node.patience=100s");
         queue = QUEUE();
         suspend(NULL);
         submit_increments(HANDLE(.rows = 1), 1);
@@ -248,7 +248,7 @@ static void closing_runs_what_is_suspended(void **state)
 {
     (void)state;
     static int64_t values[BLOCKS];
-    start("queues.patience=100s");
+    start("node.patience=100s");
     covey_handle *handle = HANDLE(.rows = BLOCKS, .ptr = values);
     queue = QUEUE(.level = COVEY_LEVEL_INTERRUPT);
     suspend(NULL);

@@ -152,7 +152,7 @@ static void a_task_lends_to_the_rank_that_makes_its_input(void **state)
 static void a_queue_that_one_rank_left_suspended_fails_the_wait_on_all(void **state)
 {
     (void)state;
-    start("queues.patience=0s");
+    start("node.patience=0s");
     covey_handle *input = shared_handle(1, 1, NULL);
     covey_handle *output = shared_handle(0, 1, NULL);
     covey_queue *queue = QUEUE(.name = "left");

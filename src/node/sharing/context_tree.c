@@ -28,7 +28,7 @@ static const covey_context *root_of(const covey_context *context)
 
 static bool append(struct roster *all, const struct roster *part)
 {
-    if (part->count == 0)
+    if (part->count <= 0)
         return true;
     struct place *places =
         realloc(all->places, (size_t)(all->count + part->count) * sizeof *places);
@@ -61,17 +61,20 @@ static bool gather(const struct contexts *contexts, int index, struct draft *dra
 static covey_status open_policy(struct node *node, int index, struct draft *draft)
 {
     const covey_context *context = node->contexts.all[index];
-    covey_scheduler *scheduler = calloc(1, sizeof *scheduler);
-    draft->schedulers[index] = scheduler;
-    if (!scheduler || !gather(&node->contexts, index, draft, &scheduler->roster))
-        return FAIL(COVEY_ERROR_MEMORY, "there is no memory for it");
-    const struct roster *roster = &scheduler->roster;
-    if (roster->count == 0) {
-        free(scheduler);
-        draft->schedulers[index] = NULL;
+    struct roster roster = {0};
+    bool has_memory = gather(&node->contexts, index, draft, &roster);
+    if (has_memory && roster.count == 0) {
+        free(roster.places);
         return COVEY_OK;
     }
-    if (roster->places[roster->count - 1].view.group >= MOST_GROUPS)
+    covey_scheduler *scheduler = has_memory ? calloc(1, sizeof *scheduler) : NULL;
+    if (!scheduler) {
+        free(roster.places);
+        return FAIL(COVEY_ERROR_MEMORY, "there is no memory for it");
+    }
+    scheduler->roster = roster;
+    draft->schedulers[index] = scheduler;
+    if (roster.places[roster.count - 1].view.group >= MOST_GROUPS)
         return FAIL(COVEY_ERROR_ARGUMENT, "\"%.64s\" would have over %d GPUs and sets of CPUs",
                     context->name, MOST_GROUPS);
     return scheduler_open(scheduler, node, context->policy);
@@ -108,12 +111,13 @@ covey_status context_reopen_tree(covey_context *member, struct fifo *evicted)
         if (root_of(contexts->all[i]) == root)
             status = open_policy(member->node, i, &draft);
     for (int i = 0; i < contexts->count; i++) {
-        if (status) {
+        if (status || root_of(contexts->all[i]) != root) {
             context_close_policy(draft.schedulers[i]);
-        } else if (root_of(contexts->all[i]) == root) {
+        } else {
             install(contexts->all[i], draft.schedulers[i], draft.offsets[i]);
             evict(contexts->all[i], evicted);
         }
     }
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it thinks that the count may change. */
     return status;
 }

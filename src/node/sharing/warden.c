@@ -99,7 +99,7 @@ static bool is_anything_running(struct warden *warden)
 static void watch_vigils(struct warden *warden)
 {
     struct queues *queues = &warden->node->queues;
-    double patience = seconds_of(warden->node->config.settings->queues.patience);
+    double patience = seconds_of(warden->node->config.settings->node.patience);
     bool is_running = is_anything_running(warden);
     LIST_EACH (link, &queues->vigils) {
         struct vigil *vigil = CONTAINER(link, struct vigil, link);
