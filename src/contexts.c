@@ -9,20 +9,6 @@ static covey_runtime *runtime_of_context(const covey_context *context)
     return CONTAINER(context->node, covey_runtime, node);
 }
 
-/* Ranks with the same GPUs would all say the same. */
-static void tell_of_rounding(covey_context *context, int asked)
-{
-    struct node *node = context->node;
-    pthread_mutex_lock(&node->contexts.changing);
-    for (int i = 0; node->config.rank == 0 && i < context->own.count; i++) {
-        const struct place *place = &context->own.places[i];
-        if (place_partition_sms(place) > asked)
-            warn("context \"%.64s\" has %d SMs on GPU %d, the fewest that hold the %d it asked for",
-                 context->name, place->view.sms, place->view.memory - 1, asked);
-    }
-    pthread_mutex_unlock(&node->contexts.changing);
-}
-
 covey_status covey_context_create(covey_runtime *runtime, const covey_context_spec *spec,
                                   covey_context **context)
 {
@@ -41,24 +27,18 @@ covey_status covey_context_create(covey_runtime *runtime, const covey_context_sp
         status = policy_named(runtime, own.policy, &policy);
     if (!status)
         status = context_create(&runtime->node, &own, policy, context);
-    if (status)
-        return FAIL_IN(status, runtime, own.name);
-    tell_of_rounding(*context, own.sms);
-    return COVEY_OK;
+    return status ? FAIL_IN(status, runtime, own.name) : COVEY_OK;
 }
 
 covey_status covey_context_resize(covey_context *context, const covey_context_spec *spec)
 {
-    if (!context)
-        return FAIL_NULL("context");
+    if (!context || !spec)
+        return FAIL_NULL(context ? "spec" : "context");
     covey_context_spec own;
     covey_status status = read_options(&own, sizeof own, spec, "covey_context_spec");
     if (!status)
         status = context_resize(context, &own);
-    if (status)
-        return FAIL_IN(status, runtime_of_context(context), context->name);
-    tell_of_rounding(context, own.sms);
-    return COVEY_OK;
+    return status ? FAIL_IN(status, runtime_of_context(context), context->name) : COVEY_OK;
 }
 
 covey_status covey_context_destroy(covey_context *context)

@@ -60,6 +60,9 @@ static covey_status check_fixed_fields(const covey_runtime *runtime, const covey
         return FAIL(COVEY_ERROR_ARGUMENT, "`in_flight` is negative");
     if (spec->streams < 0 || spec->streams > MOST_STREAMS)
         return FAIL(COVEY_ERROR_ARGUMENT, "`streams` must be from 0 to %d", MOST_STREAMS);
+    if (spec->context && spec->stream)
+        return FAIL(COVEY_ERROR_ARGUMENT,
+                    "its `stream` says where it runs, so it can have no `context`");
     if (spec->context && spec->context->node != &runtime->node)
         return FAIL(COVEY_ERROR_ARGUMENT, "its context belongs to another runtime");
     return COVEY_OK;
@@ -149,14 +152,17 @@ static bool is_passed(void *context)
     return !queue_owes(queue, milestone->order);
 }
 
+static covey_status check_wait(covey_queue *queue, const char *call)
+{
+    covey_status status = check_live(queue, call);
+    if (!status && this_worker)
+        return FAIL(COVEY_ERROR_STATE, "a kernel cannot wait in %s", call);
+    return status ? status : holds_check_none(runtime_of_queue(queue), call);
+}
+
 static covey_status await(covey_queue *queue, const char *call)
 {
     struct node *node = queue->node;
-    if (this_worker)
-        return FAIL(COVEY_ERROR_STATE, "a kernel cannot wait in %s", call);
-    covey_status status = holds_check_none(runtime_of_queue(queue), call);
-    if (status)
-        return status;
     struct milestone milestone = {queue, 0};
     struct vigil vigil = {.is_over = is_passed, .context = &milestone};
     queues_lock(node);
@@ -171,22 +177,15 @@ static covey_status await(covey_queue *queue, const char *call)
 
 static covey_status take_failure(covey_queue *queue)
 {
-    queues_lock(queue->node);
-    bool has_failed = queue->has_failed;
-    queue->has_failed = false;
-    queues_unlock(queue->node);
-    if (!has_failed)
-        return COVEY_OK;
-    struct failure failure = failure_read(&queue->node->failures);
-    return FAIL(COVEY_ERROR_TASK, "a task of queue \"%.64s\" failed or was skipped: %s",
-                queue->name,
-                failure.status ? failure.message
-                               : "the cause is on another rank, or covey_wait has given it");
+    struct failure failure = failure_take(&queue->failures);
+    return failure.status ? (covey_status)FAIL(COVEY_ERROR_TASK, "in queue \"%.64s\", %s",
+                                               queue->name, failure.message)
+                          : COVEY_OK;
 }
 
 covey_status covey_queue_wait(covey_queue *queue)
 {
-    covey_status status = check_live(queue, __func__);
+    covey_status status = check_wait(queue, __func__);
     if (!status)
         status = await(queue, __func__);
     return status ? status : take_failure(queue);
@@ -196,7 +195,7 @@ covey_status covey_queue_destroy(covey_queue *queue)
 {
     if (!queue)
         return COVEY_OK;
-    covey_status status = check_live(queue, __func__);
+    covey_status status = check_wait(queue, __func__);
     /* Its tasks may submit more, or suspend it. */
     for (bool is_empty = false; !status && !is_empty; is_empty = !atomic_load(&queue->pending)) {
         queue_set_paused(queue, false);

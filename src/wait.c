@@ -16,7 +16,7 @@ static void record_lack_of_memory(struct node *node)
 static void await_jobs(struct node *node)
 {
     for (;;) {
-        struct vigil vigil = {.is_over = seat_is_drained, .context = node};
+        struct vigil vigil = {.is_over = seat_is_drained, .context = node, .is_for_all = true};
         for (int slot = 0; slot < QUEUE_SLOTS; slot++)
             vigil.needs[slot] = NO_ORDER - 1;
         covey_queue *obstacle = vigil_keep(node, true, &vigil);

@@ -44,12 +44,11 @@ static covey_status create_queues(struct stage *stage)
     covey_runtime *runtime = experiment->app->runtime;
     enum phase phase = stage->phase;
     bool is_scheduled = phase == PHASE_SCHEDULED || phase == PHASE_SHARES;
-    covey_queue_spec patient = COVEY_QUEUE(.name = "background");
-    if (is_scheduled || phase == PHASE_QUEUED || phase == PHASE_SUSPENDED) {
+    /* A long kernel fills the GPU by itself, and a second would have to be stopped too. */
+    covey_queue_spec patient =
+        COVEY_QUEUE(.name = "background", .streams = experiment->background.is_long);
+    if (is_scheduled || phase == PHASE_QUEUED || phase == PHASE_SUSPENDED)
         patient.level = (covey_level)experiment->level;
-        /* A long kernel fills the GPU by itself, and a second would have to be stopped too. */
-        patient.streams = experiment->background.is_long;
-    }
     covey_queue_spec urgent = COVEY_QUEUE(.name = "foreground");
     if (phase == PHASE_SHARES || (is_scheduled && experiment->schedule == COVEY_SCHEDULE_SHARES)) {
         urgent.level = patient.level;
@@ -136,15 +135,27 @@ static covey_status release_jobs(const struct stage *stage, double start)
     return status;
 }
 
-static void suspend_in_turns(const struct stage *stage, double start)
+/* A kernel is seen only as it stops. So a suspension lasts until none has for longer than any runs.
+ */
+static double time_suspension(const struct stage *stage)
 {
-    const struct experiment *experiment = stage->experiment;
-    for (size_t turn = 1; turn <= experiment->jobs; turn++) {
-        sleep_until(start + (double)turn * experiment->period);
-        covey_queue_suspend(stage->patient);
-        sleep_until(MPI_Wtime() + experiment->period / 2);
-        stage->findings->stops[stage->findings->jobs++] = info_of(stage->patient).stop_seconds;
-        covey_queue_resume(stage->patient);
+    double longest = 1.5 * stage->experiment->round + 1e-3;
+    covey_queue_suspend(stage->patient);
+    double start = MPI_Wtime();
+    double seen = -1;
+    for (double latest = 0; latest != seen; latest = info_of(stage->patient).stop_seconds) {
+        seen = latest;
+        sleep_until(start + seen + longest);
+    }
+    covey_queue_resume(stage->patient);
+    return seen;
+}
+
+static void suspend_in_turns(const struct stage *stage)
+{
+    for (size_t turn = 0; turn < stage->experiment->jobs; turn += 4) {
+        sleep_until(MPI_Wtime() + stage->experiment->period);
+        stage->findings->stops[stage->findings->jobs++] = time_suspension(stage);
     }
 }
 
@@ -182,14 +193,17 @@ static outcome play(const struct stage *stage)
     if (!result && has_jobs(stage->phase))
         result = covey_outcome(release_jobs(stage, start));
     if (!result && stage->phase == PHASE_SUSPENDED)
-        suspend_in_turns(stage, start);
-    if (!result)
+        suspend_in_turns(stage);
+    else if (!result)
         sleep_until(start + (double)(experiment->jobs + 1) * experiment->period);
     outcome fed = stop_feeding(stage, feeders);
     findings->seconds += MPI_Wtime() - start;
     findings->background_batches += (double)experiment->background.batches;
     findings->rival_batches += (double)experiment->rival.batches;
     findings->interruptions += info_of(stage->patient).interruptions;
+    if (stage->phase == PHASE_UNQUEUED)
+        experiment->round =
+            findings->seconds / findings->background_batches / (double)experiment->background.depth;
     findings->drains += info_of(stage->patient).drains;
     return result ? result : fed;
 }

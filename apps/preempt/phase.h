@@ -8,7 +8,7 @@ enum phase {
     PHASE_ALONE,       /* The foreground by itself. */
     PHASE_UNQUEUED,    /* The background by itself, in no queue; */
     PHASE_QUEUED,      /* and in one that is never suspended. */
-    PHASE_SUSPENDED,   /* The same, suspended for half of each period. */
+    PHASE_SUSPENDED,   /* The same, suspended now and then. */
     PHASE_UNSCHEDULED, /* Both, with nothing to order them. */
     PHASE_PRIORITIES,  /* Both, with the foreground on streams of higher priority. */
     PHASE_SCHEDULED,   /* Both, at the level and under the scheduler that were asked for. */
@@ -25,6 +25,8 @@ struct experiment {
     covey_schedule schedule;
     size_t jobs;
     double period;
+    double
+        round; /* The seconds for one task of each of the background's chains, once it has run. */
     struct work foreground; /* A batch is a job. */
     struct work background;
     struct work rival; /* Only for shares. */

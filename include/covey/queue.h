@@ -36,7 +36,7 @@ typedef struct covey_queue_spec {
     int in_flight; /* Default: queues.in_flight. */
     int streams;   /* Default: queues.streams. */
     /* The program's own cudaStream_t, or cudaStreamLegacy, to use in place of those streams. It
-     * must outlive the queue. */
+     * must outlive the queue, which can have no `context`. */
     void *stream;
 } covey_queue_spec;
 
@@ -60,10 +60,10 @@ COVEY_API covey_status covey_queue_update(covey_queue *queue, const covey_queue_
 COVEY_API covey_status covey_queue_suspend(covey_queue *queue);
 COVEY_API covey_status covey_queue_resume(covey_queue *queue);
 
-/* Runs tasks until those submitted to the queue so far have ended, as far as this rank is their
+/* Waits until the tasks submitted to the queue so far have ended, as far as this rank is their
  * home. COVEY_ERROR_TASK if one has failed since the last such wait. COVEY_ERROR_STATE, after
- * node.patience, if it waits for a suspended queue that no other thread would resume. It refuses
- * to start while the calling thread has a hold. */
+ * node.patience with no earlier task running, if it waits for a suspended queue that no other
+ * thread would resume. It refuses to start while the calling thread has a hold. */
 COVEY_API covey_status covey_queue_wait(covey_queue *queue);
 
 /* For a queue with a `stream`: has the GPU's worker call `function`, which launches on that stream
@@ -82,7 +82,8 @@ typedef struct covey_queue_info {
     uint64_t suspensions;   /* Like the next two, since it was created. */
     uint64_t interruptions; /* Of running kernels. */
     uint64_t drains;        /* Suspensions in which held work had to be let go. */
-    double stop_seconds;    /* How long its tasks went on running in the latest suspension. */
+    double
+        stop_seconds; /* From its latest suspension until a task last ended or stopped in that. */
 } covey_queue_info;
 
 #define COVEY_QUEUE_INFO() ((covey_queue_info){.size = sizeof(covey_queue_info)})

@@ -67,7 +67,8 @@ const struct setting setting_table[] = {
      .default_text = "application", .help = "Who suspends queues, besides the program."},
     {INTEGER(queues.in_flight, 1, MIB), .takes_auto = true, .default_text = "auto",
      .help = "The tasks of one queue that the workers have at a time. `auto` is two for each CPU "
-             "worker, and `cuda.pipeline` and `cuda.prefetch` for each GPU."},
+             "worker, and `cuda.pipeline` and `cuda.prefetch` for each GPU, and at least one for "
+             "each set of workers."},
     {INTEGER(queues.streams, 1, 8), .default_text = "2",
      .help = "A queue's streams on each GPU or partition. On each, a kernel may still be running "
              "after a suspension."},

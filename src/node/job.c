@@ -147,10 +147,17 @@ void job_wake_all(struct fifo jobs)
         job_wake(job_of_link(fifo_pop(&jobs)));
 }
 
-void job_fail(struct job *job, covey_status status)
+void job_record_failure(struct job *job, covey_status status, bool is_consequence)
 {
     job->failed = true;
-    failure_record(job_failures(job), status, false, job->view.order);
+    failure_record(job_failures(job), status, is_consequence, job->view.order);
+    if (job_queue(job) && !job->is_guest)
+        failure_record(&job_queue(job)->failures, status, is_consequence, job->view.order);
+}
+
+void job_fail(struct job *job, covey_status status)
+{
+    job_record_failure(job, status, false);
 }
 
 struct data *job_failed_input(const struct job *job)

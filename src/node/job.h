@@ -141,6 +141,7 @@ static inline struct failure_log *job_failures(const struct job *job)
 /* Records the thread's error message for the next wait. What the job writes will count as failed.
  */
 void job_fail(struct job *job, covey_status status);
+void job_record_failure(struct job *job, covey_status status, bool is_consequence);
 
 /* The first value that the job reads whose maker failed, or NULL. */
 struct data *job_failed_input(const struct job *job);

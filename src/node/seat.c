@@ -21,10 +21,25 @@ static const double USEFUL_POLL = 2.5e-5;
 /* Staying up this long spares a busy program a wake-up after each of its waits. */
 enum { IDLE_TICKS_BEFORE_PARKING = 50 };
 
+static void call_stand_in(struct seat *seat)
+{
+    if (!atomic_exchange(&seat->stand_in_is_called, true))
+        bell_ring(&seat->stand_in_bell);
+}
+
+/* A thread that stands by is not using its core, so the ticker need not find that out first. */
+static void relieve_bystanders(struct seat *seat)
+{
+    if (atomic_load(&seat->bystanders) > 0 && atomic_load(&seat->has_work) &&
+        !atomic_load(&seat->is_taken))
+        call_stand_in(seat);
+}
+
 void seat_offer_work(struct node *node)
 {
     if (!atomic_load(&node->seat.has_work))
         atomic_store(&node->seat.has_work, true);
+    relieve_bystanders(&node->seat);
 }
 
 static bool take_seat(struct seat *seat)
@@ -40,27 +55,30 @@ static void leave_seat(struct seat *seat)
 }
 
 /* Returns true with the seat taken, or false once the wait is over. */
-static bool queue_for_seat(struct node *node, const struct shift *shift)
+static bool stand(struct node *node, const struct shift *shift, bool wants_seat)
 {
     struct seat *seat = &node->seat;
     const struct network *network = &node->config.network;
+    atomic_int *count = wants_seat ? &seat->standing : &seat->bystanders;
     bool is_seated = false;
-    atomic_fetch_add(&seat->standing, 1);
+    atomic_fetch_add(count, 1);
+    relieve_bystanders(seat);
     for (;;) {
         unsigned rings = bell_rings(&seat->lobby);
         if (shift->is_over(shift->context))
             break;
-        is_seated = take_seat(seat);
+        is_seated = wants_seat && take_seat(seat);
         if (is_seated)
             break;
         bool polls = shift->moves_messages && network->progress(network->context) != TRAFFIC_NONE;
         bell_wait(&seat->lobby, rings, polls ? SHORTEST_TICK : FOREVER);
     }
-    atomic_fetch_sub(&seat->standing, 1);
+    atomic_fetch_sub(count, 1);
     return is_seated;
 }
 
-void seat_wait(struct node *node, bool is_opener, bool (*is_over)(void *context), void *context)
+static void wait_until(struct node *node, bool is_opener, bool (*is_over)(void *context),
+                       void *context, bool wants_seat)
 {
     const struct network *network = &node->config.network;
     struct shift shift = {.is_over = is_over,
@@ -72,7 +90,7 @@ void seat_wait(struct node *node, bool is_opener, bool (*is_over)(void *context)
     if (is_over(context))
         return;
     atomic_fetch_add(&node->seat.callers, 1);
-    if (take_seat(&node->seat) || queue_for_seat(node, &shift)) {
+    if ((wants_seat && take_seat(&node->seat)) || stand(node, &shift, wants_seat)) {
         cpu_work(node->workers[0], &shift);
         leave_seat(&node->seat);
         /* It may have made a task ready that it meant to run itself. */
@@ -82,12 +100,22 @@ void seat_wait(struct node *node, bool is_opener, bool (*is_over)(void *context)
     atomic_fetch_sub(&node->seat.callers, 1);
 }
 
+void seat_wait(struct node *node, bool is_opener, bool (*is_over)(void *context), void *context)
+{
+    wait_until(node, is_opener, is_over, context, true);
+}
+
+void seat_stand_by(struct node *node, bool is_opener, bool (*is_over)(void *context), void *context)
+{
+    wait_until(node, is_opener, is_over, context, false);
+}
+
 void seat_wake_callers(struct node *node)
 {
     if (atomic_load(&node->seat.callers) == 0)
         return;
     worker_wake(node->workers[0]);
-    if (atomic_load(&node->seat.standing) > 0)
+    if (atomic_load(&node->seat.standing) > 0 || atomic_load(&node->seat.bystanders) > 0)
         bell_ring(&node->seat.lobby);
 }
 
@@ -179,6 +207,7 @@ static void stand_in(struct node *node)
     if (caller_is_back(node))
         worker_pass_on(node->workers[0]);
     leave_seat(seat);
+    relieve_bystanders(seat);
 }
 
 static void *stand_in_main(void *argument)
@@ -220,10 +249,8 @@ static void tick(struct node *node, struct ticker *ticker)
     uint64_t submitted = counter_read(&node->submitted);
     bool is_away = submitted == ticker->submitted;
     bool is_vacant = !atomic_load(&seat->is_taken);
-    if (is_pending && is_away && is_vacant && atomic_load(&seat->has_work)) {
-        atomic_store(&seat->stand_in_is_called, true);
-        bell_ring(&seat->stand_in_bell);
-    }
+    if (is_pending && is_away && is_vacant && atomic_load(&seat->has_work))
+        call_stand_in(seat);
     ticker->submitted = submitted;
     ticker->idle_ticks = is_pending || !is_away || traffic ? 0 : ticker->idle_ticks + 1;
     double longest = is_vacant ? TICK : LONGEST_TICK;

@@ -12,6 +12,7 @@ struct seat {
     atomic_int callers;            /* The program's threads that are waiting. */
     atomic_int submitters;         /* Those of them that wait for room in the window. */
     atomic_int standing;           /* Those of them that do not have the seat. */
+    atomic_int bystanders;         /* Those of them that do not want it. */
     atomic_bool has_other_threads; /* Than the opening one have submitted or waited. */
     struct bell lobby;
 
@@ -36,6 +37,10 @@ void seat_close(struct node *node);
 void seat_wait(struct node *node, bool is_opener, bool (*is_over)(void *context), void *context);
 
 bool seat_is_drained(void *node);
+
+/* The same, but the stand-in runs the tasks, so that a long one cannot delay the return. */
+void seat_stand_by(struct node *node, bool is_opener, bool (*is_over)(void *context),
+                   void *context);
 
 /* Until no job is pending, until the window has room, and until a queue's has if that is full. */
 void seat_drain(struct node *node);

@@ -202,8 +202,7 @@ void task_skip_on(struct job *job, int rank)
     set_error("a task of kernel \"%.100s\" was skipped on rank %d: it reads %s, which an "
               "earlier failure left without a value",
               job->kernel->name, rank, input ? label_describe(input->label).text : "a handle");
-    job->failed = true;
-    failure_record(job_failures(job), COVEY_ERROR_TASK, true, job->view.order);
+    job_record_failure(job, COVEY_ERROR_TASK, true);
 }
 
 bool task_may_run(struct job *job)

@@ -16,6 +16,9 @@ quick="--jobs 4 --period 10 --tile 48 --set cuda.devices=none"
     expect_that share_ratio "x > 0"
     verified 2 covey-preempt $quick --level 0 --cold --repeat 2
     expect foreground_p99_ratio "$(field unscheduled_p99_ratio)"
+    # A kernel that outlasts the period must still be seen to stop.
+    verified 0 covey-preempt $quick --level 1 --background long
+    expect_that suspension_p99_ms "x > 0"
     verified 0 covey-preempt $quick --level 3
     expect_that interruptions "x > 0"
 }

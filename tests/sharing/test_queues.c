@@ -93,10 +93,55 @@ static void a_wait_covers_callbacks_and_no_other_queue(void **state)
     SUBMIT(note_and_stall, .queue = other);
     AWAIT(seen.note_count == 1);
     SUBMIT(note, .queue = queue, .callback = count_call, .callback_context = &calls);
-    /* The task that stalls may have the seat. */
     assert_ok(covey_queue_wait(queue));
     assert_int_equal(calls, 1);
     assert_int_equal(queue_info(other).pending, 1);
+    seen.gate_is_open = true;
+}
+
+static void a_wait_takes_up_no_task_that_could_delay_it(void **state)
+{
+    (void)state;
+    start("");
+    queue = QUEUE(.context = CONTEXT(.name = "urgent", COVEY_CPUS(1)));
+    SUBMIT(note_and_stall, .context = CONTEXT(.name = "seat", COVEY_CPUS(0)));
+    covey_event *event;
+    SUBMIT(note, .queue = queue, .event = &event, .callback = count_call,
+           .callback_context = &(atomic_int){0});
+    assert_ok(covey_event_wait(event));
+    assert_ok(covey_queue_wait(queue));
+    seen.gate_is_open = true;
+}
+
+static void tasks_for_busy_workers_hold_up_no_others(void **state)
+{
+    (void)state;
+    start_with_gpus(1, "");
+    queue = QUEUE();
+    covey_context *busy = CONTEXT(.name = "busy", COVEY_CPUS(1));
+    for (int i = 0; i < TASKS; i++)
+        SUBMIT(stall, .queue = queue, .context = busy);
+    SUBMIT(note, .queue = queue, ON_GPU);
+    SUBMIT(note, .queue = queue, .context = CONTEXT(.name = "free", COVEY_CPUS(0)));
+    AWAIT(seen.note_count == 2);
+    seen.gate_is_open = true;
+}
+
+static int renew(const covey_call *call)
+{
+    (void)call;
+    return seen.gate_is_open ? 0 : (int)TRY(renew, ON_CPU);
+}
+
+static void endless_other_work_does_not_keep_a_hopeless_wait_going(void **state)
+{
+    (void)state;
+    start("node.patience=0s");
+    queue = QUEUE();
+    suspend(NULL);
+    submit_increments(HANDLE(.rows = 1), 1);
+    SUBMIT(renew, ON_CPU);
+    assert_fails(covey_queue_wait(queue), COVEY_ERROR_STATE, "is suspended");
     seen.gate_is_open = true;
 }
 
@@ -105,7 +150,10 @@ static void a_failure_is_reported_by_its_queue_and_by_the_wait(void **state)
     (void)state;
     start("");
     queue = QUEUE(.name = "q");
+    covey_queue *other = QUEUE();
     SUBMIT(refuse, NUMBER(4), .queue = queue);
+    SUBMIT(refuse, NUMBER(5), .queue = other);
+    assert_fails(covey_queue_wait(other), COVEY_ERROR_TASK, "returned 5");
     assert_fails(covey_queue_wait(queue), COVEY_ERROR_TASK, "returned 4");
     assert_ok(covey_queue_wait(queue));
     assert_fails(covey_wait(runtime, COVEY_WAIT_DEFAULT), COVEY_ERROR_TASK, "returned 4");
@@ -262,6 +310,7 @@ static int wait_in_kernel(const covey_call *call)
 {
     (void)call;
     assert_fails(covey_queue_wait(queue), COVEY_ERROR_STATE, "a kernel cannot wait");
+    assert_fails(covey_queue_destroy(queue), COVEY_ERROR_STATE, "a kernel cannot wait");
     return 0;
 }
 
@@ -277,6 +326,7 @@ static void misuse_is_refused(void **state)
     assert_refused(TRY_QUEUE(.deadline = NAN), "deadline");
     assert_refused(TRY_QUEUE(.in_flight = -1), "in_flight");
     assert_refused(TRY_QUEUE(.stream = &queue), "the rank has no GPU");
+    assert_refused(TRY_QUEUE(.stream = &queue, .context = CONTEXT(.name = "c")), "no `context`");
     assert_refused(covey_queue_schedule(runtime, (covey_schedule)9), "not a covey_schedule");
     assert_refused(covey_queue_suspend(NULL), "NULL");
     for (int i = 0; i < COVEY_MAX_QUEUES; i++)
@@ -311,6 +361,9 @@ int main(int argc, char **argv)
         CASE(tasks_that_a_policy_has_do_not_start_either),
         CASE(held_tasks_go_by_priority_and_then_age),
         CASE(a_wait_covers_callbacks_and_no_other_queue),
+        CASE(a_wait_takes_up_no_task_that_could_delay_it),
+        CASE(tasks_for_busy_workers_hold_up_no_others),
+        CASE(endless_other_work_does_not_keep_a_hopeless_wait_going),
         CASE(a_failure_is_reported_by_its_queue_and_by_the_wait),
         CASE(each_queue_has_its_own_window),
         CASE(level_3_interrupts_a_cpu_kernel_and_lower_levels_do_not),

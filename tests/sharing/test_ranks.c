@@ -107,22 +107,17 @@ static void a_guest_keeps_its_priority(void **state)
             AWAIT(seen.note_count == 1);
         }
         MPI_Barrier(MPI_COMM_WORLD);
-        uint64_t guests = 0;
-        for (int round = 0; guests == 0; round++) {
+        for (int round = 0; sum_over_ranks(seen.note_count > 1) == 0; round++) {
             assert_true(round < 100);
             for (int i = 0; rank == 0 && i < TASKS; i++)
                 SUBMIT(observe, .queue = sender);
             linger();
-            guests = sum_over_ranks(rank == 1 ? runtime->node.queues.slot_count == 3 : 0);
         }
-        if (rank == 1 && priority == 3) {
-            AWAIT(seen.note_count > 1);
-            linger();
-            assert_true(seen.notes[1]);
-        } else if (rank == 1) {
-            linger();
-            assert_int_equal(seen.note_count, 1);
-        }
+        /* Even the less urgent guests end while the host's own task goes on. */
+        assert_ok(covey_queue_wait(sender));
+        MPI_Barrier(MPI_COMM_WORLD);
+        if (rank == 1)
+            assert_int_equal(seen.notes[1], priority == 3);
         seen.gate_is_open = true;
     }
 }

@@ -55,9 +55,9 @@ static bool lends(const struct queues *queues, const covey_queue *lender, const 
 static double rank_of(struct queues *queues, const covey_queue *queue)
 {
     double rank = own_rank(queues, queue);
-    EACH_QUEUE(lender, queues)
-    if (lends(queues, lender, queue))
-        rank = fmin(rank, own_rank(queues, lender));
+    EACH_QUEUE (lender, queues)
+        if (lends(queues, lender, queue))
+            rank = fmin(rank, own_rank(queues, lender));
     if (queues->schedule == COVEY_SCHEDULE_PRIORITY &&
         queue_owes(queue, queue->loan_from_tasks.order))
         rank = fmin(rank, -(double)queue->loan_from_tasks.priority);
@@ -72,8 +72,7 @@ struct contender {
 static int line_up(struct queues *queues, struct contender line[QUEUE_SLOTS])
 {
     int count = 0;
-    EACH_QUEUE(queue, queues)
-    {
+    EACH_QUEUE (queue, queues) {
         if (!is_contender(queue))
             continue;
         double rank = rank_of(queues, queue);
@@ -87,13 +86,14 @@ static int line_up(struct queues *queues, struct contender line[QUEUE_SLOTS])
     return count;
 }
 
+/* Guests are never suspended: their homes may be waiting for them, and cannot lend from afar. */
 static queue_set find_outranked(struct queues *queues)
 {
     struct contender line[QUEUE_SLOTS];
     queue_set outranked = 0;
     int count = line_up(queues, line);
     for (int i = 0; i < count; i++)
-        for (int j = 0; j < i && line[j].rank < line[i].rank; j++)
+        for (int j = 0; j < i && line[j].rank < line[i].rank && !line[i].queue->is_for_guests; j++)
             if (!(outranked & queue_bit(line[j].queue)) && are_rivals(line[i].queue, line[j].queue))
                 outranked |= queue_bit(line[i].queue);
     return outranked;
@@ -101,9 +101,9 @@ static queue_set find_outranked(struct queues *queues)
 
 static void account(struct queues *queues, double now)
 {
-    EACH_QUEUE(queue, queues)
-    if (queues->running & queue_bit(queue))
-        queue->used += (now - queues->accounted_at) / queue->share;
+    EACH_QUEUE (queue, queues)
+        if (queues->running & queue_bit(queue))
+            queue->used += (now - queues->accounted_at) / queue->share;
     queues->accounted_at = now;
 }
 
@@ -124,16 +124,15 @@ void arbiter_decide(struct queues *queues)
     account(queues, now);
     queue_set suspended = find_outranked(queues);
     queue_set ready = 0;
-    EACH_QUEUE(queue, queues)
-    {
+    EACH_QUEUE (queue, queues) {
         suspended |= queue->is_paused ? queue_bit(queue) : 0;
         ready |= queue->ready > 0 ? queue_bit(queue) : 0;
     }
     queues->running = ready & ~suspended;
     queue_set changed = suspended ^ atomic_exchange(&queues->suspended, suspended);
-    EACH_QUEUE(queue, queues)
-    if (changed & queue_bit(queue))
-        switch_over(queue, suspended & queue_bit(queue), now);
+    EACH_QUEUE (queue, queues)
+        if (changed & queue_bit(queue))
+            switch_over(queue, suspended & queue_bit(queue), now);
     queues->is_stale = false;
 }
 
@@ -142,9 +141,9 @@ void arbiter_note_activation(struct queues *queues, covey_queue *queue)
 {
     account(queues, clock_now());
     double least = INFINITY;
-    EACH_QUEUE(other, queues)
-    if (other != queue && is_contender(other))
-        least = fmin(least, other->used);
+    EACH_QUEUE (other, queues)
+        if (other != queue && is_contender(other))
+            least = fmin(least, other->used);
     double slice = 1e-9 * (double)queue->node->config.settings->queues.slice;
     if (isfinite(least))
         queue->used = fmin(fmax(queue->used, least), least + slice / queue->share);
@@ -157,8 +156,8 @@ void arbiter_set_schedule(struct queues *queues, covey_schedule schedule)
     if (schedule == queues->schedule)
         return;
     account(queues, clock_now());
-    EACH_QUEUE(queue, queues)
-    queue->turn = queue->used = 0;
+    EACH_QUEUE (queue, queues)
+        queue->turn = queue->used = 0;
     queues->schedule = schedule;
     queues->is_stale = true;
 }
@@ -166,7 +165,7 @@ void arbiter_set_schedule(struct queues *queues, covey_schedule schedule)
 void arbiter_end_slice(struct queues *queues)
 {
     account(queues, clock_now());
-    EACH_QUEUE(queue, queues)
-    queue->turn = queue->used;
+    EACH_QUEUE (queue, queues)
+        queue->turn = queue->used;
     queues->is_stale = true;
 }

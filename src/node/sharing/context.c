@@ -61,6 +61,17 @@ static void dispatch_all(struct fifo jobs)
         scheduler_dispatch(job_of_link(fifo_pop(&jobs)));
 }
 
+/* Ranks with the same GPUs would all say the same. */
+static void tell_of_rounding(const covey_context *context, int asked)
+{
+    for (int i = 0; context->node->config.rank == 0 && i < context->own.count; i++) {
+        const struct place *place = &context->own.places[i];
+        if (place_partition_sms(place) > asked)
+            warn("context \"%.64s\" has %d SMs on GPU %d, the fewest that hold the %d it asked for",
+                 context->name, place->view.sms, place->view.memory - 1, asked);
+    }
+}
+
 /* Under `changing`. Gives the context these workers, adding it to the rank's if it `is_new`. */
 static covey_status staff(covey_context *context, const covey_context_spec *spec, bool is_new)
 {
@@ -82,12 +93,14 @@ static covey_status staff(covey_context *context, const covey_context_spec *spec
         contexts->count -= is_new;
     }
     pthread_rwlock_unlock(&contexts->lock);
-    if (status)
+    if (status) {
         roster_free(node, &roster);
-    else
-        roster_commit(node, &roster, &old);
+        return status;
+    }
+    roster_commit(node, &roster, &old);
     dispatch_all(evicted);
-    return status;
+    tell_of_rounding(context, spec->sms);
+    return COVEY_OK;
 }
 
 static covey_status check_place(const struct contexts *contexts, const covey_context_spec *spec)

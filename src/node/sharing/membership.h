@@ -18,7 +18,7 @@ struct membership {
     double submitted_at;
     int priority; /* Its own, without its queue's. */
     bool is_ready;
-    bool is_in_flight;
+    struct pile *in_flight_from; /* NULL unless it is in flight. */
 
     /* For whichever thread has the task. */
     covey_scheduler *scheduler; /* Whose policy has it; NULL for the rank's. */

@@ -35,10 +35,22 @@ int queue_add_priorities(int one, int other)
     return sum > INT_MAX ? INT_MAX : sum < INT_MIN ? INT_MIN : (int)sum;
 }
 
-static struct job *take_held(covey_queue *queue)
+/* Of those with held tasks, the one with the fewest in flight; or NULL. */
+static struct pile *next_pile(covey_queue *queue)
 {
-    struct job *job = (struct job *)queue->held;
-    queue->held = merge(job->view.links[0], job->view.links[1]);
+    struct pile *best = NULL;
+    for (struct pile *pile = queue->piles; pile != queue->piles + PILES; pile++)
+        if (pile->held &&
+            (!best || pile->in_flight < best->in_flight ||
+             (pile->in_flight == best->in_flight && precedes(pile->held, best->held))))
+            best = pile;
+    return best;
+}
+
+static struct job *take_held(const covey_queue *queue, struct pile *pile)
+{
+    struct job *job = (struct job *)pile->held;
+    pile->held = merge(job->view.links[0], job->view.links[1]);
     /* A GPU sorts what it is given by priority, and launches must keep their order. */
     if (!job->membership->launch)
         job->view.priority = queue_add_priorities(job->membership->priority, queue->standing);
@@ -50,11 +62,20 @@ bool queue_is_suspended(const covey_queue *queue)
     return atomic_load(&queue->node->queues.suspended) & queue_bit(queue);
 }
 
+static bool may_admit(const covey_queue *queue, const struct pile *pile)
+{
+    return pile && !queue_is_suspended(queue) &&
+           (queue->in_flight < queue->most_in_flight ||
+            (!queue->is_bound_strict && !pile->in_flight));
+}
+
 static void admit(covey_queue *queue, struct fifo *admitted)
 {
-    while (queue->held && queue->in_flight < queue->most_in_flight && !queue_is_suspended(queue)) {
-        struct job *job = take_held(queue);
-        job->membership->is_in_flight = true;
+    for (struct pile *pile;
+         queue->ready > queue->in_flight && may_admit(queue, pile = next_pile(queue));) {
+        struct job *job = take_held(queue, pile);
+        job->membership->in_flight_from = pile;
+        pile->in_flight++;
         queue->in_flight++;
         /* Outside the lock, two threads could post launches out of order. */
         if (job->membership->launch)
@@ -77,8 +98,8 @@ void queues_unlock(struct node *node)
         arbiter_decide(queues);
     queue_set after = atomic_load(&queues->suspended);
     struct fifo admitted = {0};
-    EACH_QUEUE(queue, queues)
-    admit(queue, &admitted);
+    EACH_QUEUE (queue, queues)
+        admit(queue, &admitted);
     bool wakes_callers = queues->wakes_callers;
     bool wakes_warden = after && !queues->is_warden_awake;
     queues->wakes_callers = false;
@@ -124,14 +145,34 @@ void queue_enlist(struct job *job)
 
 static void land(covey_queue *queue, struct membership *membership)
 {
-    queue->in_flight -= membership->is_in_flight;
-    membership->is_in_flight = false;
+    if (!membership->in_flight_from)
+        return;
+    queue->in_flight--;
+    membership->in_flight_from->in_flight--;
+    membership->in_flight_from = NULL;
+}
+
+static struct pile *pile_for(covey_queue *queue, const struct job *job)
+{
+    if (job->membership->launch)
+        return queue->piles;
+    struct pile *last = &queue->piles[PILES - 1];
+    struct pile *vacant = last;
+    for (struct pile *pile = queue->piles + 1; pile != last; pile++) {
+        if (pile->context == job->membership->context && pile->memories == job->memories)
+            return pile;
+        vacant = pile->held || pile->in_flight ? vacant : pile;
+    }
+    vacant->context = job->membership->context;
+    vacant->memories = job->memories;
+    return vacant;
 }
 
 static void hold(covey_queue *queue, struct job *job)
 {
     job->view.links[0] = job->view.links[1] = NULL;
-    queue->held = merge(queue->held, &job->view);
+    struct pile *pile = pile_for(queue, job);
+    pile->held = merge(pile->held, &job->view);
 }
 
 void queue_offer(struct job *job)
@@ -157,9 +198,9 @@ struct job *queues_surrender(struct node *node)
         return NULL;
     struct job *job = NULL;
     queues_lock(node);
-    EACH_QUEUE(queue, &node->queues)
-    if (!job && queue->held && !queue->stream && !queue_is_suspended(queue))
-        job = take_held(queue);
+    EACH_QUEUE (queue, &node->queues)
+        for (int i = 1; !job && i < PILES && !queue_is_suspended(queue); i++)
+            job = queue->piles[i].held ? take_held(queue, &queue->piles[i]) : NULL;
     queues_unlock(node);
     return job;
 }
@@ -236,9 +277,8 @@ void queue_note_end(struct job *job)
     struct membership *membership = job->membership;
     covey_queue *queue = membership->listed_in;
     queues_lock(job->node);
-    if (membership->is_in_flight)
+    if (membership->in_flight_from)
         note_stop(queue);
-    queue->has_failed |= job->failed;
     stop_being_ready(queue, membership);
     delist(queue, membership);
     queues_unlock(job->node);

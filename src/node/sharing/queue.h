@@ -6,6 +6,7 @@
 #include "base/bell.h"
 #include "base/list.h"
 #include "base/pool.h"
+#include "node/failure.h"
 #include "node/load.h"
 #include "node/thread.h"
 
@@ -19,6 +20,17 @@ enum { GUEST_QUEUES = 4, QUEUE_SLOTS = COVEY_MAX_QUEUES + GUEST_QUEUES };
 /* A bit for each slot. */
 typedef uint32_t queue_set;
 
+/* A queue's ready tasks for the same workers, kept apart so that they hold up no others. */
+struct pile {
+    const covey_context *context;
+    uint32_t memories;
+    covey_job *held; /* A heap of those that are not in flight. */
+    size_t in_flight;
+};
+
+/* The first is for launches, and the last takes whatever has no other. */
+enum { PILES = 8 };
+
 struct covey_queue {
     struct load load; /* It counts only while the queue runs. */
 
@@ -29,6 +41,7 @@ struct covey_queue {
     covey_level level;
     covey_context *context;
     size_t most_in_flight;
+    bool is_bound_strict; /* Otherwise every pile may have one in flight. */
     int streams;
     int stream_priority;
     void *stream;           /* The program's own, or NULL; */
@@ -39,16 +52,16 @@ struct covey_queue {
     atomic_bool is_live;
     _Atomic uint64_t oldest; /* The order of its first pending task, or NO_ORDER. */
     atomic_size_t pending;
-    atomic_int channels; /* That GPUs have open for it. */
+    struct failure_log failures; /* Since its last wait. */
+    atomic_int channels;         /* That GPUs have open for it. */
 
     /* The rest is under the lock. */
     struct list members; /* The pending tasks, in order. */
-    covey_job *held;     /* A heap of the ready ones that are not in flight. */
-    size_t ready;        /* Held or in flight. */
+    struct pile piles[PILES];
+    size_t ready; /* Held or in flight. */
     size_t in_flight;
     uint32_t demand;          /* The memories that those have wanted since there was none. */
     _Atomic uint64_t wake_at; /* A waiter is to be woken once `oldest` has passed this. */
-    bool has_failed;
 
     bool is_paused;  /* By the program. */
     pid_t suspender; /* The thread that did it; 0 for a kernel. */

@@ -33,8 +33,8 @@ void queues_begin_close(struct node *node)
     queues_lock(node);
     node->queues.is_closing = true;
     queues_unlock(node);
-    EACH_QUEUE(queue, &node->queues)
-    queue_set_paused(queue, false);
+    EACH_QUEUE (queue, &node->queues)
+        queue_set_paused(queue, false);
 }
 
 static void vacate(covey_queue *queue)
@@ -49,8 +49,8 @@ static void vacate(covey_queue *queue)
 
 void queues_close(struct node *node)
 {
-    EACH_QUEUE(queue, &node->queues)
-    vacate(queue);
+    EACH_QUEUE (queue, &node->queues)
+        vacate(queue);
     pool_free(&node->queues.lineages);
     pthread_mutex_destroy(&node->queues.creation);
 }
@@ -107,7 +107,8 @@ static void furnish(covey_queue *queue, const covey_queue_spec *spec, covey_memo
     queue->priority = queue->standing = spec->priority;
     queue->share = spec->share;
     queue->deadline = spec->deadline;
-    queue->has_failed = false;
+    queue->is_bound_strict =
+        spec->in_flight || node->config.settings->queues.in_flight != SETTING_AUTO;
     queue->counts = (covey_queue_info){0};
     queue->used = 0;
     memset(queue->needs, 0, sizeof queue->needs);
@@ -176,8 +177,7 @@ covey_status queue_create(struct node *node, const covey_queue_spec *spec, covey
 static covey_queue *find_for_guests(struct node *node, int priority)
 {
     covey_queue *idle = NULL;
-    EACH_QUEUE(queue, &node->queues)
-    {
+    EACH_QUEUE (queue, &node->queues) {
         if (queue->is_live && queue->is_for_guests && queue->priority == priority)
             return queue;
         if (queue->is_live && queue->is_for_guests && queue->pending == 0)

@@ -46,9 +46,9 @@ static void watch_gates(struct warden *warden)
     struct node *node = warden->node;
     bool is_stuck = is_a_gpu_stuck(warden) || atomic_load(&node->queues.blocked_calls) > 0;
     double hold = seconds_of(node->config.settings->queues.hold);
-    EACH_QUEUE(queue, &node->queues)
-    if (queue->in_flight > 0 && (is_stuck || warden->now - queue->suspended_at > hold))
-        queue_open_gate(queue);
+    EACH_QUEUE (queue, &node->queues)
+        if (queue->in_flight > 0 && (is_stuck || warden->now - queue->suspended_at > hold))
+            queue_open_gate(queue);
 }
 
 static bool is_in_the_way(const covey_queue *queue, const struct vigil *vigil)
@@ -60,9 +60,9 @@ static bool waits_for_a_resume(struct queues *queues, pid_t thread)
 {
     LIST_EACH (link, &queues->vigils) {
         const struct vigil *vigil = CONTAINER(link, struct vigil, link);
-        EACH_QUEUE(queue, queues)
-        if (vigil->thread == thread && is_in_the_way(queue, vigil))
-            return true;
+        EACH_QUEUE (queue, queues)
+            if (vigil->thread == thread && is_in_the_way(queue, vigil))
+                return true;
     }
     return false;
 }
@@ -76,9 +76,9 @@ static bool has_guardian(struct queues *queues, const covey_queue *queue)
 
 static covey_queue *find_obstacle(struct queues *queues, const struct vigil *vigil)
 {
-    EACH_QUEUE(queue, queues)
-    if (is_in_the_way(queue, vigil) && !has_guardian(queues, queue))
-        return queue;
+    EACH_QUEUE (queue, queues)
+        if (is_in_the_way(queue, vigil) && !has_guardian(queues, queue))
+            return queue;
     return NULL;
 }
 
@@ -103,7 +103,9 @@ static void watch_vigils(struct warden *warden)
     bool is_running = is_anything_running(warden);
     LIST_EACH (link, &queues->vigils) {
         struct vigil *vigil = CONTAINER(link, struct vigil, link);
-        covey_queue *obstacle = is_running ? NULL : find_obstacle(queues, vigil);
+        /* Work that is renewed for ever must not keep a wait for one queue going. */
+        bool has_hope = is_running && (vigil->is_for_all || warden->retired < vigil->submitted);
+        covey_queue *obstacle = has_hope ? NULL : find_obstacle(queues, vigil);
         if (!obstacle || vigil->stalled_at == 0)
             vigil->stalled_at = obstacle ? warden->now : 0;
         if (obstacle && warden->now - vigil->stalled_at >= patience) {
@@ -165,10 +167,11 @@ static bool has_ended(void *context)
 covey_queue *vigil_keep(struct node *node, bool is_opener, struct vigil *vigil)
 {
     vigil->thread = gettid();
+    vigil->submitted = counter_read(&node->submitted);
     queues_lock(node);
     list_append(&node->queues.vigils, &vigil->link);
     queues_unlock(node);
-    seat_wait(node, is_opener, has_ended, vigil);
+    (vigil->is_for_all ? seat_wait : seat_stand_by)(node, is_opener, has_ended, vigil);
     covey_queue *obstacle = atomic_load(&vigil->obstacle);
     obstacle = obstacle && !vigil->is_over(vigil->context) ? obstacle : NULL;
     queues_lock(node);

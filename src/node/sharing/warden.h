@@ -15,10 +15,12 @@ struct vigil {
     bool (*is_over)(void *context);
     void *context;
     uint64_t needs[QUEUE_SLOTS]; /* The newest task of each queue that it waits for, or 0. */
+    bool is_for_all; /* Of the rank's jobs, so that running any of them delays nothing. */
 
     /* The rest starts as zeros. */
     struct list link;
     pid_t thread;
+    uint64_t submitted; /* Jobs, when it began. */
     double stalled_at;
     _Atomic(covey_queue *) obstacle;
 };
