@@ -99,7 +99,8 @@ static int call_timed(struct cpu *cpu, int implementation, const struct invocati
 static double call_kernel(struct cpu *cpu, struct job *job)
 {
     struct worker *worker = &cpu->worker;
-    struct invocation invocation = {.resources = &cpu->resources, .job = job};
+    struct invocation invocation;
+    invocation_begin(&invocation, &cpu->resources, job);
     if (!task_prepare_call(job, worker, &invocation))
         return INFINITY;
     if (was_interrupted(job)) {

@@ -43,6 +43,16 @@ struct invocation {
     int interrupts;              /* How often it has asked for one there, or been stopped here. */
 };
 
+/* All but the call. Clearing the whole would take an instruction that starts slowly. */
+static inline void invocation_begin(struct invocation *invocation, struct resources *resources,
+                                    struct job *job)
+{
+    invocation->resources = resources;
+    invocation->job = job;
+    invocation->operation = NULL;
+    invocation->interrupts = 0;
+}
+
 /* Whether it has an implementation for that kind of worker. */
 static inline bool kernel_suits(const covey_kernel *kernel, covey_kind kind)
 {

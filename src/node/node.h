@@ -64,7 +64,7 @@ struct node {
     _Atomic uint64_t epoch;          /* From 1; rises at each default wait. */
     _Atomic(struct worker *) poller; /* The one idle worker that watches the network. */
     struct inbox resumed;            /* Popped CPU tasks whose data has reached the host. */
-    struct seat seat;
+    _Alignas(CACHE_LINE) struct seat seat;
     atomic_bool listens;  /* Other ranks may send it work at any time, so it keeps looking. */
     struct inbox expired; /* Passports, for the cluster layer to free. */
 

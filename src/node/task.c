@@ -110,7 +110,8 @@ static void attach_model(struct job *job)
     }
     double work = (double)bytes;
     if (describes_tasks(kernel)) {
-        struct invocation invocation = {0};
+        struct invocation invocation;
+        invocation_begin(&invocation, NULL, NULL);
         describe_call(&invocation.call, job, NO_MEMORY, job->node->scratch.data);
         if (kernel->spec.work)
             work = kernel->spec.work(&invocation.call);
