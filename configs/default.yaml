@@ -19,7 +19,8 @@ node:
   window: 8192        # pending tasks and transfers before the submitter has to work
   reproducible: false # true makes every run round alike, at some cost in speed
   context: ""         # of the tasks that name none; configs/partitions.yaml has an example
-  patience: 1s        # of a wait for a suspended queue that nobody is known to resume
+  patience: 1s        # with nothing running, before Covey checks whether a wait can ever end
+  dump_signal: usr1   # or usr2, or none: prints what the pending tasks wait for
 
 policy:               # docs/policies.md; auto is what node.policy has
   window: auto        # or age, or priority

@@ -71,6 +71,8 @@ static covey_status read_request(covey_handle *handle, const covey_access *given
         request->home = runtime->cluster.rank;
     else
         status = runtime_check_opener(runtime, "an acquire that is submitted on every rank");
+    if (!status && handle->scope == SCOPE_SHARED)
+        status = stall_status(&runtime->cluster);
     if (!status && request->home == runtime->cluster.rank)
         status = node_check_memory(&runtime->node, access->memory, "covey_access.memory");
     return status;
@@ -97,7 +99,7 @@ static covey_status submit(covey_runtime *runtime, const struct request *request
     covey_handle *handle = request->handle;
     covey_use use = {handle, request->access.mode};
     struct route route = {.cluster = &runtime->cluster,
-                          .kernel = hash_text("covey_acquire"),
+                          .signature = {"covey_acquire", hash_text("covey_acquire")},
                           .home = request->home,
                           .uses = &use,
                           .use_count = 1};
@@ -212,15 +214,18 @@ covey_status covey_hold_test(covey_hold *hold, bool *ready)
 static covey_status await(covey_hold *hold)
 {
     const struct job *job = hold->job;
-    bool is_opener = runtime_is_opener(runtime_of_hold(hold));
-    if (!job->needed_queues) {
-        seat_wait(job->node, is_opener, is_ready, hold);
-        return COVEY_OK;
-    }
-    struct vigil vigil = {.is_over = is_ready, .context = hold};
-    for (int slot = 0; slot < QUEUE_SLOTS; slot++)
+    struct vigil vigil = {.wait = {.kind = WAIT_FOR_TASKS,
+                                   .call = "an acquire",
+                                   .is_opener = runtime_is_opener(runtime_of_hold(hold)),
+                                   .is_over = is_ready,
+                                   .context = hold}};
+    for (int slot = 0; slot < QUEUE_SLOTS && job->needed_queues; slot++)
         vigil.needs[slot] = job->needed_queues >> slot & 1 ? job->needed_order : 0;
-    if (vigil_keep(job->node, is_opener, &vigil))
+    if (job->needed_queues)
+        vigil_keep(job->node, &vigil);
+    else
+        seat_wait(job->node, &vigil.wait);
+    if (vigil.wait.has_given_up)
         return FAIL(COVEY_ERROR_STATE, "the wait for %s would never return: %s",
                     label_describe(job->uses[0].data->label).text, covey_error());
     return COVEY_OK;
@@ -294,4 +299,30 @@ covey_status holds_check_none(covey_runtime *runtime, const char *call)
     }
     spin_unlock(&runtime->node.submission);
     return status;
+}
+
+bool holds_survey(covey_runtime *runtime, struct label_text *own)
+{
+    bool has_others = false;
+    own->text[0] = '\0';
+    spin_lock(&runtime->node.submission);
+    LIST_EACH (link, &runtime->holds) {
+        covey_hold *hold = CONTAINER(link, covey_hold, link);
+        bool is_own = pthread_equal(hold->thread, pthread_self());
+        has_others |= is_ready(hold) && !is_own;
+        if (is_ready(hold) && is_own)
+            *own = label_describe(hold->job->uses[0].data->label);
+    }
+    spin_unlock(&runtime->node.submission);
+    return has_others;
+}
+
+void holds_print(covey_runtime *runtime, FILE *out)
+{
+    LIST_EACH (link, &runtime->holds) {
+        covey_hold *hold = CONTAINER(link, covey_hold, link);
+        if (is_ready(hold))
+            fprintf(out, "  the program holds %s\n",
+                    label_describe(hold->job->uses[0].data->label).text);
+    }
 }

@@ -69,6 +69,10 @@ static covey_use expand(struct expansion *expansion, covey_use use)
         shape.form = FORM_SCRATCH;
         return write_new(expansion, shape, use.handle->label);
     }
+    const covey_kernel *kernel = expansion->task.kernel;
+    if (makes_partial(expansion, &use))
+        journal_note(use.handle, use.mode, (struct signature){kernel->name, kernel->hash},
+                     expansion->home);
     if (makes_partial(expansion, &use))
         return (covey_use){
             stand_in(expansion, reduction_add(use.handle, expansion->home), FORM_PLAIN),

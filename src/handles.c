@@ -210,3 +210,10 @@ covey_handle *covey_placeholder(covey_runtime *runtime, int rank)
     bool exists = runtime && rank >= 0 && rank < runtime->cluster.rank_count;
     return exists ? &runtime->placeholders[rank] : NULL;
 }
+
+void handles_visit(covey_runtime *runtime, void (*visit)(void *context, const covey_handle *handle),
+                   void *context)
+{
+    LIST_EACH (link, &runtime->handles)
+        visit(context, &CONTAINER(link, struct single, link)->handle);
+}

@@ -3,6 +3,7 @@
 #include "cluster/migration/migration.h"
 #include "cuda/driver.h"
 #include "cuda/transport.h"
+#include "dump.h"
 #include "runtime.h"
 
 #include <limits.h>
@@ -54,6 +55,7 @@ static covey_status start(covey_runtime *runtime, const covey_options *options,
         status = choose_policy(runtime, options, &policy);
     if (status)
         return status;
+    dump_open(runtime);
     return node_open(&runtime->node, &(struct node_config){.rank = runtime->cluster.rank,
                                                            .settings = &runtime->settings,
                                                            .topology = runtime->topology,
@@ -62,6 +64,7 @@ static covey_status start(covey_runtime *runtime, const covey_options *options,
                                                            .identities = runtime->identities,
                                                            .policy = policy,
                                                            .network = network_of(runtime),
+                                                           .watch = {watch_look, runtime},
                                                            .is_traced = is_traced});
 }
 
@@ -127,6 +130,7 @@ void runtime_free(covey_runtime *runtime)
     allocations_free_all(runtime);
     courier_close(&runtime->cluster.courier);
     node_close(&runtime->node);
+    dump_close(runtime);
     migration_close(runtime->cluster.migration);
     cluster_close(&runtime->cluster);
     map_free(&runtime->keys, NULL);

@@ -157,20 +157,25 @@ static covey_status check_wait(covey_queue *queue, const char *call)
     covey_status status = check_live(queue, call);
     if (!status && this_worker)
         return FAIL(COVEY_ERROR_STATE, "a kernel cannot wait in %s", call);
-    return status ? status : holds_check_none(runtime_of_queue(queue), call);
+    return status;
 }
 
 static covey_status await(covey_queue *queue, const char *call)
 {
     struct node *node = queue->node;
     struct milestone milestone = {queue, 0};
-    struct vigil vigil = {.is_over = is_passed, .context = &milestone};
+    struct vigil vigil = {.wait = {.kind = WAIT_FOR_TASKS,
+                                   .call = call,
+                                   .is_opener = runtime_is_opener(runtime_of_queue(queue)),
+                                   .is_over = is_passed,
+                                   .context = &milestone}};
     queues_lock(node);
     milestone.order = queue_newest(queue);
     memcpy(vigil.needs, queue->needs, sizeof vigil.needs);
     queues_unlock(node);
     vigil.needs[queue->slot] = milestone.order;
-    if (vigil_keep(node, runtime_is_opener(runtime_of_queue(queue)), &vigil))
+    vigil_keep(node, &vigil);
+    if (vigil.wait.has_given_up)
         return FAIL(COVEY_ERROR_STATE, "%s would never return: %s", call, covey_error());
     return COVEY_OK;
 }

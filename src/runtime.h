@@ -5,6 +5,7 @@
 #include "cluster/handle.h"
 
 #include <covey/covey.h>
+#include <stdio.h>
 
 struct covey_runtime {
     struct node node;
@@ -12,6 +13,8 @@ struct covey_runtime {
     MPI_Comm comm;
     pthread_t opener;
     double opened_at;
+    int dump_signal; /* Or 0. */
+    unsigned signals_seen;
 
     struct settings settings;
     hwloc_topology_t topology;
@@ -116,6 +119,16 @@ void allocations_free_all(covey_runtime *runtime);
 
 /* acquire.c: fails if the calling thread has a hold, which `call` would wait for. */
 covey_status holds_check_none(covey_runtime *runtime, const char *call);
+
+/* Whether another thread has a handle. `own` names one that the calling thread has, or is empty. */
+bool holds_survey(covey_runtime *runtime, struct label_text *own);
+/* These two are under the submission lock. The second is in handles.c. */
+void holds_print(covey_runtime *runtime, FILE *out);
+void handles_visit(covey_runtime *runtime, void (*visit)(void *context, const covey_handle *handle),
+                   void *context);
+
+/* watch.c: the `look` of struct watch. */
+void watch_look(void *context, struct wait *wait);
 
 /* trace_file.c. Both are collective, and follow rank 0's setting. */
 covey_status trace_file_check(covey_runtime *runtime, bool *is_traced);

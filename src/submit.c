@@ -157,7 +157,7 @@ static bool route_task(struct cluster *cluster, const covey_task *task, int home
 {
     struct node *node = cluster->node;
     struct route route = {.cluster = cluster,
-                          .kernel = task->kernel->hash,
+                          .signature = {task->kernel->name, task->kernel->hash},
                           .home = home,
                           .uses = task->uses,
                           .use_count = task->use_count};
@@ -241,6 +241,9 @@ static covey_status submit_shared(covey_runtime *runtime, const covey_task *task
     /* Its transfers are in no queue. */
     if (node_is_window_full(node))
         seat_make_room(node, true);
+    status = stall_status(&runtime->cluster);
+    if (status)
+        return status;
     begin_routing(node, task);
     if (survey->is_expanded)
         status = route_expanded(runtime, task, survey);

@@ -13,13 +13,17 @@ static void record_lack_of_memory(struct node *node)
 }
 
 /* The other ranks are waiting too, so a queue that stands in the way is resumed, and reported. */
-static void await_jobs(struct node *node)
+static void await_jobs(struct node *node, const char *call)
 {
     for (;;) {
-        struct vigil vigil = {.is_over = seat_is_drained, .context = node, .is_for_all = true};
+        struct vigil vigil = {.wait = {.kind = WAIT_FOR_ALL,
+                                       .call = call,
+                                       .is_opener = true,
+                                       .is_over = seat_is_drained,
+                                       .context = node}};
         for (int slot = 0; slot < QUEUE_SLOTS; slot++)
             vigil.needs[slot] = NO_ORDER - 1;
-        covey_queue *obstacle = vigil_keep(node, true, &vigil);
+        covey_queue *obstacle = vigil_keep(node, &vigil);
         if (!obstacle)
             return;
         set_error("covey_wait would never have returned: %s, so the wait has", covey_error());
@@ -30,7 +34,7 @@ static void await_jobs(struct node *node)
 
 /* Each value is combined, and sets off for home, as soon as its last task ends, while other tasks
  * still run. Those may submit more, so this goes on until a round finds nothing to do. */
-static void drain(struct cluster *cluster, bool brings_home)
+static void drain(struct cluster *cluster, const char *call, bool brings_home)
 {
     struct node *node = cluster->node;
     for (bool is_first = true;; is_first = false) {
@@ -42,7 +46,7 @@ static void drain(struct cluster *cluster, bool brings_home)
         spin_unlock(&node->submission);
         if (is_done && !is_first)
             return;
-        await_jobs(node);
+        await_jobs(node, call);
         if (!has_memory) {
             record_lack_of_memory(node);
             return;
@@ -66,12 +70,11 @@ static struct ballot finish_tasks(covey_runtime *runtime, const char *call, cove
 {
     struct cluster *cluster = &runtime->cluster;
     migration_note_wait(cluster->migration, PHASE_DRAINING);
-    drain(cluster, mode == COVEY_WAIT_DEFAULT);
+    drain(cluster, call, mode == COVEY_WAIT_DEFAULT);
     migration_note_wait(cluster->migration, PHASE_VOTING);
     struct ballot ballot = ballot_create(cluster, call, mode);
     ballot.failure = failure_take(&runtime->node.failures);
-    ballot.balance = cluster->balance;
-    cluster->balance = 0;
+    ballot.balance = cluster->journal.balance;
     wave_run(cluster, &ballot);
     migration_note_wait(cluster->migration, PHASE_OUTSIDE);
     return ballot;
@@ -89,7 +92,8 @@ covey_status covey_wait(covey_runtime *runtime, covey_wait_mode mode)
     if (status)
         return status;
     struct ballot ballot = finish_tasks(runtime, "covey_wait", mode);
-    if (mode == COVEY_WAIT_DEFAULT && ballot_is_unanimous(&ballot))
+    if (mode == COVEY_WAIT_DEFAULT && ballot_is_unanimous(&ballot) &&
+        !stall_status(&runtime->cluster))
         hand_buffers_back(runtime);
     return ballot_status(&ballot);
 }
@@ -118,8 +122,11 @@ static void await_quiet(struct cluster *cluster, struct ballot ballot)
     for (uint64_t received = ballot.packets_received;; received = ballot.packets_received) {
         ballot = vote_to_close(cluster);
         if (ballot.packets_sent == received && !ballot.errands)
-            return;
+            break;
     }
+    spin_lock(&cluster->lock);
+    stall_settle(cluster, ballot.checks);
+    cluster_unlock(cluster);
 }
 
 /* Ranks that are in another call get an error from it, and must be answered until they close too.
@@ -129,6 +136,9 @@ static void fall_silent(struct cluster *cluster, struct ballot ballot)
     while (!ballot_is_unanimous(&ballot))
         ballot = vote_to_close(cluster);
     migration_fall_silent(cluster->migration);
+    spin_lock(&cluster->lock);
+    cluster->stall.is_over = true;
+    cluster_unlock(cluster);
     await_quiet(cluster, ballot);
     migration_drop_cache(cluster->migration);
 }
@@ -144,10 +154,12 @@ covey_status covey_close(covey_runtime *runtime)
     covey_status status = runtime_check_opener(runtime, "covey_close");
     if (status)
         return status;
+    runtime->cluster.is_closing = true;
     holds_release_all(runtime);
     queues_begin_close(&runtime->node);
     struct ballot ballot = finish_tasks(runtime, "covey_close", COVEY_WAIT_DEFAULT);
     fall_silent(&runtime->cluster, ballot);
+    ballot_note_verdict(&runtime->cluster, &ballot);
     events_destroy_all(runtime);
     arrays_destroy_all(runtime);
     handles_destroy_all(runtime);

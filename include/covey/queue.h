@@ -63,7 +63,7 @@ COVEY_API covey_status covey_queue_resume(covey_queue *queue);
 /* Waits until the tasks submitted to the queue so far have ended, as far as this rank is their
  * home. COVEY_ERROR_TASK if one has failed since the last such wait. COVEY_ERROR_STATE, after
  * node.patience with no earlier task running, if it waits for a suspended queue that no other
- * thread would resume. It refuses to start while the calling thread has a hold. */
+ * thread would resume. */
 COVEY_API covey_status covey_queue_wait(covey_queue *queue);
 
 /* For a queue with a `stream`: has the GPU's worker call `function`, which launches on that stream

@@ -49,6 +49,9 @@ COVEY_API covey_status covey_wait(covey_runtime *runtime, covey_wait_mode mode);
  * crosses ranks unless the opening thread is inside Covey. */
 COVEY_API covey_status covey_progress(covey_runtime *runtime);
 
+/* Local, from any thread. Prints what this rank's pending tasks wait for, on standard error. */
+COVEY_API covey_status covey_dump(covey_runtime *runtime);
+
 /* This rank's number in the runtime's communicator, and that communicator's size; -1 for NULL. */
 COVEY_API int covey_rank(const covey_runtime *runtime);
 COVEY_API int covey_rank_count(const covey_runtime *runtime);

@@ -59,7 +59,8 @@ struct settings {
         int64_t window;
         bool reproducible;
         const char *context; /* Empty for all the rank's workers. */
-        int64_t patience;    /* Nanoseconds. */
+        const char *dump_signal;
+        int64_t patience; /* Nanoseconds. */
     } node;
     struct {
         const char *scheduler;

@@ -60,8 +60,11 @@ const struct setting setting_table[] = {
      .help = "The context, from the section `contexts`, of the tasks that name none. Empty is all "
              "the rank's workers."},
     {DURATION(node.patience, 0, 1000 * SECOND), .default_text = "1s",
-     .help = "How long a wait goes on, with nothing running, for a suspended queue that no other "
-             "thread is known to resume."},
+     .help = "How long nothing must have run before Covey checks whether a wait can ever end. "
+             "Until then another thread may end the waiting one's hold or suspension."},
+    {CHOICE(node.dump_signal, "none, usr1, usr2"), .default_text = "usr1",
+     .help = "The signal on which each rank prints what its pending tasks wait for, unless the "
+             "program handles it."},
 
     {CHOICE(queues.scheduler, "application, priority, shares, deadline"),
      .default_text = "application", .help = "Who suspends queues, besides the program."},

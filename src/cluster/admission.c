@@ -8,7 +8,8 @@ void admission_open(struct admission *admission, struct node *node, size_t limit
 
 static bool may_admit(const struct admission *admission, const struct ticket *ticket)
 {
-    return admission->admitted == 0 || admission->admitted + ticket->bytes <= admission->limit ||
+    return admission->is_lifted || admission->admitted == 0 ||
+           admission->admitted + ticket->bytes <= admission->limit ||
            atomic_load(&admission->node->holds) > 0;
 }
 
@@ -21,6 +22,7 @@ static struct fifo admit_next(struct admission *admission)
     if (first && may_admit(admission, CONTAINER(first, struct ticket, link))) {
         struct ticket *ticket = CONTAINER(fifo_pop(&admission->waiting), struct ticket, link);
         admission->admitted += ticket->bytes;
+        admission->is_lifted &= admission->waiting.first != NULL;
         receives = ticket->receives;
     }
     spin_unlock(&admission->lock);
@@ -33,6 +35,16 @@ void admission_review(struct admission *admission)
          receives = admit_next(admission))
         while (receives.first)
             job_satisfy(job_of_link(fifo_pop(&receives)));
+}
+
+bool admission_admit_all(struct admission *admission)
+{
+    spin_lock(&admission->lock);
+    admission->is_lifted = admission->waiting.first;
+    bool has_any = admission->is_lifted;
+    spin_unlock(&admission->lock);
+    admission_review(admission);
+    return has_any;
 }
 
 static void refund(struct watcher *watcher)

@@ -10,6 +10,7 @@ struct admission {
     size_t limit;
     struct spinlock lock;
     size_t admitted;
+    bool is_lifted; /* Until no ticket waits. */
     struct fifo waiting;
 };
 
@@ -36,5 +37,8 @@ void ticket_present(struct ticket *ticket);
 /* Admits what may go. Call it when the program takes a hold, which lifts the bound: the tasks that
  * were admitted may all be waiting for that handle. */
 void admission_review(struct admission *admission);
+
+/* Whatever the limit. Returns whether any ticket was waiting. */
+bool admission_admit_all(struct admission *admission);
 
 #endif

@@ -40,6 +40,7 @@ covey_status cluster_open(struct cluster *cluster, struct node *node, MPI_Comm c
     cluster->credit = (size_t)least[1];
     cluster->chunk = (size_t)least[2];
     wave_open(cluster);
+    stall_open(cluster);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, stop_progress, &cluster->finalize_key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, cluster->finalize_key, cluster);
     if (least[3] != settings->node.reproducible)
@@ -47,7 +48,7 @@ covey_status cluster_open(struct cluster *cluster, struct node *node, MPI_Comm c
                     "node.reproducible is true on rank %d, so it must be on every rank",
                     cluster->rank);
     cluster->peers = calloc((size_t)cluster->rank_count, sizeof *cluster->peers);
-    if (!cluster->peers)
+    if (!cluster->peers || !journal_open(&cluster->journal, cluster->rank_count))
         return FAIL(COVEY_ERROR_MEMORY, "no memory for %d peers", cluster->rank_count);
     for (int peer = 0; peer < cluster->rank_count; peer++)
         cluster->peers[peer].credit = cluster->credit;
@@ -67,9 +68,18 @@ void cluster_close(struct cluster *cluster)
     }
     post_close(&cluster->post);
     wave_close(cluster);
+    stall_close(cluster);
+    journal_close(&cluster->journal);
     transfer_forget_all(cluster);
     pool_free(&cluster->pool);
     free(cluster->peers);
+}
+
+bool cluster_is_at_rest(const struct cluster *cluster)
+{
+    return !cluster->run_bytes && inbox_is_empty(&cluster->ready) &&
+           inbox_is_empty(&cluster->copied) && !atomic_load(&cluster->courier.in_hand) &&
+           migration_is_at_rest(cluster->migration);
 }
 
 void cluster_unlock(struct cluster *cluster)

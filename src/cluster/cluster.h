@@ -4,8 +4,10 @@
 
 #include "cluster/admission.h"
 #include "cluster/courier.h"
+#include "cluster/journal.h"
 #include "cluster/message.h"
 #include "cluster/post.h"
+#include "cluster/stall.h"
 #include "cluster/wire.h"
 #include "node/node.h"
 
@@ -42,11 +44,12 @@ struct cluster {
     struct courier courier;
 
     /* Under the submission lock. */
-    uint64_t balance;   /* Hashes of remote uses: added as their home, subtracted as their owner. */
-    struct list spread; /* Shared handles of which a rank other than the owner has a copy. */
+    struct journal journal;
+    struct list spread;     /* Shared handles of which a rank other than the owner has a copy. */
     struct list reductions; /* The open ones, in the order of their first tasks. */
 
     struct admission admission;
+    bool is_closing; /* The opening thread's own. */
 
     /* For any thread. */
     _Alignas(CACHE_LINE) struct inbox ready; /* Transfers whose data is theirs. */
@@ -64,6 +67,7 @@ struct cluster {
     size_t run_bytes; /* In flight. */
     uint64_t transfers_requested;
     uint64_t waves; /* That have ended. */
+    struct stall stall;
     struct counter bytes_sent;
     struct counter control_messages;
     struct counter guests_run;
@@ -85,6 +89,9 @@ void cluster_post(struct cluster *cluster, struct inbox *inbox, struct chain *it
 
 /* On the opening thread, after a submission: sends off what that has made ready. */
 void cluster_send_ready(struct cluster *cluster);
+
+/* Under the lock: whether nothing is moving, and nothing waits to be moved. */
+bool cluster_is_at_rest(const struct cluster *cluster);
 
 /* Opens the lock, and publishes what is in flight. */
 void cluster_unlock(struct cluster *cluster);

@@ -26,6 +26,7 @@ static void serve(struct courier *courier, void *state)
             if (!status && parcel->is_send)
                 counter_add(&courier->bytes_sent, parcel->bytes);
             parcel->delivered(parcel, status);
+            atomic_fetch_sub(&courier->in_hand, 1);
         }
     }
 }
@@ -78,6 +79,7 @@ void courier_close(struct courier *courier)
 void courier_dispatch(struct courier *courier)
 {
     for (struct turn *turn; (turn = turns_next(&courier->turns));) {
+        atomic_fetch_add(&courier->in_hand, 1);
         inbox_post(&courier->parcels, &CONTAINER(turn, struct parcel, turn)->link);
         bell_ring(&courier->bell);
     }

@@ -32,6 +32,7 @@ struct courier {
     struct inbox parcels;
     struct bell bell;
     atomic_bool is_closing;
+    atomic_int in_hand; /* Parcels that are dispatched and not delivered. */
 };
 
 /* How a member joins. */

@@ -10,6 +10,7 @@ enum { PIECE_BYTES = PACKET_BYTES - sizeof(struct header) };
 
 void message_send(struct cluster *cluster, int peer, const struct header *message)
 {
+    cluster->stall.sent += message_matters(message->kind);
     if (message->size <= PACKET_BYTES) {
         memcpy(post_write(&cluster->post, peer, message->size), message, message->size);
         return;
@@ -31,6 +32,7 @@ static void collect(struct cluster *cluster, int rank, const struct header *piec
     peer->partial_size += piece->size - sizeof *piece;
     if (peer->partial_size < peer->partial->size)
         return;
+    cluster->stall.received += message_matters(peer->partial->kind);
     migration_deliver(cluster->migration, rank, peer->partial);
     free(peer->partial);
     peer->partial = NULL;
@@ -41,6 +43,7 @@ size_t message_deliver(void *context, int peer, const void *bytes)
 {
     struct cluster *cluster = context;
     const struct header *message = bytes;
+    cluster->stall.received += message_matters(message->kind);
     if (message->kind < MESSAGE_PIECE)
         transfer_deliver(cluster, peer, message);
     else if (message->kind == MESSAGE_PIECE)

@@ -2,6 +2,7 @@
 #ifndef COVEY_CLUSTER_MESSAGE_H
 #define COVEY_CLUSTER_MESSAGE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -41,6 +42,13 @@ struct header {
 static inline size_t message_padded(size_t size)
 {
     return (size + 7) / 8 * 8;
+}
+
+/* Whether it can set a job going. The others come and go on a rank that has nothing to do. */
+static inline bool message_matters(enum message_kind kind)
+{
+    return kind != MESSAGE_CREDIT && kind != MESSAGE_PIECE && kind != MESSAGE_NOTE &&
+           kind != MESSAGE_MENU && kind != MESSAGE_PROBE;
 }
 
 /* Copies a message of any size. Messages to one peer arrive in order. */

@@ -65,15 +65,15 @@ static struct shipment shipment_of(const covey_handle *handle, enum direction di
                              .wants_gpu = handle->data->user_memory != COVEY_HOST};
 }
 
-static uint64_t use_hash(const struct route *route, const covey_handle *handle)
+static void note_use(const struct route *route, const covey_handle *handle)
 {
-    return hash_add(hash_add(route->kernel, value_of(handle)), handle->mode);
+    journal_note(handle, handle->mode ^ IS_ORDERED, route->signature, route->home);
 }
 
 static void fetch(struct route *route, covey_handle *handle, const struct job *job)
 {
     struct cluster *cluster = route->cluster;
-    cluster->balance += use_hash(route, handle);
+    note_use(route, handle);
     if (handle->data)
         return;
     handle->data = data_create_empty(cluster->node, handle->shape, handle->label);
@@ -97,7 +97,7 @@ static void ship(const covey_handle *handle, enum direction direction, int peer)
 
 static void serve(const struct route *route, covey_handle *handle)
 {
-    route->cluster->balance -= use_hash(route, handle);
+    note_use(route, handle);
     if ((handle->mode & COVEY_MODE_READ) && !handle_add_holder(handle, route->home))
         ship(handle, SEND, route->home);
 }
@@ -152,7 +152,7 @@ bool route_to_owner(covey_handle *handle, int owner)
 {
     covey_use use = {handle, COVEY_MODE_READ};
     struct route route = {.cluster = handle->cluster,
-                          .kernel = hash_text("covey_handle_move"),
+                          .signature = {"covey_handle_move", hash_text("covey_handle_move")},
                           .home = owner,
                           .uses = &use,
                           .use_count = 1};

@@ -9,7 +9,7 @@
 
 struct route {
     struct cluster *cluster;
-    uint64_t kernel; /* The hash of its name. */
+    struct signature signature;
     int home;
     const covey_use *uses;
     size_t use_count;

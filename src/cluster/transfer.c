@@ -92,6 +92,7 @@ struct message *transfer_tell(const struct transfer *transfer, enum message_kind
     struct cluster *cluster = transfer->cluster;
     size_t size = transfer_message_size(bytes);
     struct message *message = post_write(&cluster->post, transfer->peer, size);
+    cluster->stall.sent++;
     if (data_of(transfer)->user_memory != NO_MEMORY)
         flags |= IS_FROM_USER_MEMORY;
     *message = (struct message){.header = {(uint16_t)kind, (uint16_t)flags, (uint32_t)size},
@@ -154,10 +155,58 @@ static void handle(struct transfer *transfer, const struct message *message)
     }
 }
 
+/* Those that a receiver has asked for do not depend on the ranks' agreeing. */
+static bool is_abandoned(const struct transfer *transfer)
+{
+    return transfer->number % 2 == 0 &&
+           atomic_load_explicit(&transfer->cluster->stall.is_broken, memory_order_relaxed);
+}
+
+static void abandon(struct transfer *transfer)
+{
+    transfer->job->failed = true;
+    transfer_finish(transfer);
+}
+
+void transfer_abandon_all(struct cluster *cluster)
+{
+    for (int direction = SEND; direction <= RECEIVE; direction++) {
+        struct map *waiting = &cluster->waiting[direction];
+        struct fifo jobs = {0};
+        for (size_t i = 0; i < waiting->capacity; i++) {
+            struct transfer *transfer = waiting->slots[i].value;
+            if (transfer && is_abandoned(transfer))
+                fifo_push(&jobs, &transfer->job->link);
+        }
+        while (jobs.first) {
+            struct transfer *transfer = job_payload(job_of_link(fifo_pop(&jobs)));
+            map_remove(waiting, key_of(cluster, transfer->peer, transfer->number));
+            abandon(transfer);
+        }
+    }
+}
+
+void transfer_print_waiting(const struct cluster *cluster, FILE *out)
+{
+    for (int direction = SEND; direction <= RECEIVE; direction++) {
+        for (size_t i = 0; i < cluster->waiting[direction].capacity; i++) {
+            const struct transfer *transfer = cluster->waiting[direction].slots[i].value;
+            if (transfer)
+                fprintf(out, "  %s waits for rank %d to %s it\n",
+                        label_describe(data_of(transfer)->label).text, transfer->peer,
+                        direction == SEND ? "take" : "send");
+        }
+    }
+}
+
 /* Each time that its job arrives. */
 static void start(struct transfer *transfer)
 {
     struct cluster *cluster = transfer->cluster;
+    if (is_abandoned(transfer)) {
+        abandon(transfer);
+        return;
+    }
     struct message *early = map_remove(&cluster->early[transfer->direction],
                                        key_of(cluster, transfer->peer, transfer->number));
     if (early) {
@@ -189,6 +238,9 @@ void transfer_deliver(struct cluster *cluster, int peer, const struct header *he
         cluster->peers[peer].credit += message->number;
         return;
     }
+    if (message->number % 2 == 0 &&
+        atomic_load_explicit(&cluster->stall.is_broken, memory_order_relaxed))
+        return;
     bool is_for_sender = header->kind == MESSAGE_ASK || header->kind == MESSAGE_AGREEMENT;
     enum direction direction = is_for_sender ? SEND : RECEIVE;
     struct transfer *transfer =

@@ -4,6 +4,8 @@
 
 #include "cluster/cluster.h"
 
+#include <stdio.h>
+
 /* One end of a transfer. */
 struct shipment {
     enum direction direction;
@@ -31,6 +33,9 @@ void transfer_start_all(struct fifo ready);
 /* Takes the chunks that GPUs have copied. */
 void transfer_take_copied(struct fifo slices);
 void transfer_deliver(struct cluster *cluster, int peer, const struct header *header);
+/* Once the ranks have broken off: fails the inferred transfers that wait for their other end. */
+void transfer_abandon_all(struct cluster *cluster);
+void transfer_print_waiting(const struct cluster *cluster, FILE *out);
 
 /* The size of a message that carries this many bytes of a value. */
 size_t transfer_message_size(size_t bytes);

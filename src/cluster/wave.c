@@ -43,6 +43,7 @@ static void combine(void *in, void *in_out, int *count, MPI_Datatype *type)
         kept.packets_sent += other.packets_sent;
         kept.packets_received += other.packets_received;
         kept.errands += other.errands;
+        kept.checks = other.checks > kept.checks ? other.checks : kept.checks;
         if (failure_precedes(&other, &kept)) {
             kept.failure = other.failure;
             kept.failure_rank = other.failure_rank;
@@ -88,19 +89,56 @@ static bool is_over(void *wave)
     return atomic_load(&((struct wave *)wave)->is_over);
 }
 
-void wave_run(struct cluster *cluster, struct ballot *ballot)
+static void cast(struct cluster *cluster, struct ballot *ballot, const char *call)
 {
-    if (cluster->rank_count == 1)
-        return;
     struct wave wave = {.completion.done = end_wave, .cluster = cluster};
     spin_lock(&cluster->lock);
     ballot->packets_sent = cluster->post.packets_sent;
     ballot->packets_received = cluster->post.packets_received;
     ballot->errands = atomic_load(&cluster->errands) + cluster->run_bytes;
+    ballot->checks = cluster->stall.checks;
     MPI_Iallreduce(MPI_IN_PLACE, ballot, 1, cluster->ballot_type, cluster->ballot_op, cluster->comm,
                    post_track(&cluster->post, &wave.completion));
     cluster_unlock(cluster);
-    seat_wait(cluster->node, true, is_over, &wave);
+    seat_wait(cluster->node, &(struct wait){.kind = WAIT_FOR_RANKS,
+                                            .call = call,
+                                            .is_opener = true,
+                                            .is_over = is_over,
+                                            .context = &wave});
+}
+
+void ballot_note_verdict(const struct cluster *cluster, struct ballot *ballot)
+{
+    if (!stall_status(cluster))
+        return;
+    ballot->failure.status = COVEY_ERROR_DISAGREEMENT;
+    snprintf(ballot->failure.message, sizeof ballot->failure.message, "%s", covey_error());
+}
+
+void wave_run(struct cluster *cluster, struct ballot *ballot)
+{
+    if (cluster->rank_count == 1)
+        return;
+    /* MPI has the ballot meanwhile. */
+    const struct purpose own = ballot->lowest;
+    if (cluster->is_closing || !stall_status(cluster))
+        cast(cluster, ballot, own.text);
+    if (ballot->balance && ballot_is_unanimous(ballot) && !stall_status(cluster)) {
+        spin_lock(&cluster->lock);
+        stall_judge_wave(cluster, own.text);
+        cluster_unlock(cluster);
+    }
+    ballot_note_verdict(cluster, ballot);
+}
+
+void wave_stand_in(struct cluster *cluster)
+{
+    struct ballot ballot = ballot_create(cluster, "a stall", 0);
+    MPI_Request request;
+    MPI_Iallreduce(MPI_IN_PLACE, &ballot, 1, cluster->ballot_type, cluster->ballot_op,
+                   cluster->comm, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    cluster->waves++;
 }
 
 static covey_status describe_difference(const struct ballot *ballot)
@@ -121,8 +159,5 @@ covey_status ballot_status(const struct ballot *ballot)
         return FAIL(ballot->failure.status, "%s", ballot->failure.message);
     if (!ballot_is_unanimous(ballot))
         return describe_difference(ballot);
-    if (ballot->balance)
-        return FAIL(COVEY_ERROR_DISAGREEMENT,
-                    "the ranks submitted different shared tasks, or the same in different orders");
     return COVEY_OK;
 }

@@ -20,6 +20,7 @@ struct ballot {
     uint64_t packets_sent;
     uint64_t packets_received;
     uint64_t errands;
+    uint64_t checks; /* For stalls: the most that a rank has joined. */
     int failure_rank;
     struct failure failure;
 };
@@ -30,8 +31,15 @@ void wave_close(struct cluster *cluster);
 /* `call` names the call in messages, and `details` hashes whatever else must be alike. */
 struct ballot ballot_create(const struct cluster *cluster, const char *call, uint64_t details);
 
-/* On the opening thread, which runs tasks until every rank has cast its ballot. */
+/* On the opening thread, which runs tasks until every rank has cast its ballot. Once the ranks have
+ * broken off, that is the ballot's failure, and only closing has waves. */
 void wave_run(struct cluster *cluster, struct ballot *ballot);
+
+/* Under the cluster's lock, and blocking: ends the wave that other ranks are in, and this one is
+ * not. */
+void wave_stand_in(struct cluster *cluster);
+
+void ballot_note_verdict(const struct cluster *cluster, struct ballot *ballot);
 
 static inline bool ballot_is_unanimous(const struct ballot *ballot)
 {

@@ -216,7 +216,9 @@ static void idle(struct worker *worker, const struct shift *shift)
         stop_polling(worker);
     else if (traffic == TRAFFIC_MOVING)
         worker_rise(worker);
-    worker_rest(worker, polls);
+    if (shift->wait && worker->is_drowsy)
+        seat_watch(worker->node, shift->wait);
+    worker_rest(worker, polls, shift->wait ? LONGEST_UNWATCHED : FOREVER);
 }
 
 void cpu_work(struct worker *worker, const struct shift *shift)

@@ -11,6 +11,7 @@ struct shift {
     bool moves_messages;
     bool always_polls; /* Its end depends on the network, whoever else is watching that. */
     bool ends_when_idle;
+    struct wait *wait; /* If the thread is the program's. */
 };
 
 covey_status cpu_create(struct node *node, int index, struct worker **result);

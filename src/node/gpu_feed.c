@@ -206,6 +206,6 @@ void gpu_work(struct gpu *gpu)
         if (has_moved)
             worker_rise(worker);
         else
-            worker_rest(worker, gpu->in_flight || gpu->is_starved);
+            worker_rest(worker, gpu->in_flight || gpu->is_starved, FOREVER);
     }
 }

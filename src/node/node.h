@@ -42,6 +42,7 @@ struct node_config {
     const struct device_identity *identities; /* By ordinal. */
     const covey_policy *policy;
     struct network network;
+    struct watch watch;
     bool is_traced;
 };
 
@@ -60,6 +61,7 @@ struct node {
     /* Read often, written seldom. */
     atomic_bool is_closing;
     atomic_int sleepers;
+    _Atomic uint64_t roll;           /* See wait.c. */
     atomic_int holds;                /* With the queues that the program has suspended. */
     _Atomic uint64_t epoch;          /* From 1; rises at each default wait. */
     _Atomic(struct worker *) poller; /* The one idle worker that watches the network. */

@@ -71,23 +71,37 @@ static bool stand(struct node *node, const struct shift *shift, bool wants_seat)
         if (is_seated)
             break;
         bool polls = shift->moves_messages && network->progress(network->context) != TRAFFIC_NONE;
-        bell_wait(&seat->lobby, rings, polls ? SHORTEST_TICK : FOREVER);
+        seat_watch(node, shift->wait);
+        bell_wait(&seat->lobby, rings, polls ? SHORTEST_TICK : LONGEST_UNWATCHED);
     }
     atomic_fetch_sub(count, 1);
     return is_seated;
 }
 
-static void wait_until(struct node *node, bool is_opener, bool (*is_over)(void *context),
-                       void *context, bool wants_seat)
+void seat_watch(struct node *node, struct wait *wait)
 {
+    node->config.watch.look(node->config.watch.context, wait);
+}
+
+static bool has_ended(void *context)
+{
+    const struct wait *wait = context;
+    return wait->has_given_up || wait->is_over(wait->context);
+}
+
+void seat_wait(struct node *node, struct wait *wait)
+{
+    bool is_opener = wait->is_opener;
+    bool wants_seat = !wait->stands_by;
     const struct network *network = &node->config.network;
-    struct shift shift = {.is_over = is_over,
-                          .context = context,
+    struct shift shift = {.is_over = has_ended,
+                          .context = wait,
+                          .wait = wait,
                           .moves_messages = network->progress && (network->any_thread || is_opener),
                           .always_polls = is_opener};
     if (!is_opener)
         seat_note_other_thread(&node->seat);
-    if (is_over(context))
+    if (has_ended(wait))
         return;
     atomic_fetch_add(&node->seat.callers, 1);
     if ((wants_seat && take_seat(&node->seat)) || stand(node, &shift, wants_seat)) {
@@ -98,16 +112,6 @@ static void wait_until(struct node *node, bool is_opener, bool (*is_over)(void *
             worker_pass_on(node->workers[0]);
     }
     atomic_fetch_sub(&node->seat.callers, 1);
-}
-
-void seat_wait(struct node *node, bool is_opener, bool (*is_over)(void *context), void *context)
-{
-    wait_until(node, is_opener, is_over, context, true);
-}
-
-void seat_stand_by(struct node *node, bool is_opener, bool (*is_over)(void *context), void *context)
-{
-    wait_until(node, is_opener, is_over, context, false);
 }
 
 void seat_wake_callers(struct node *node)
@@ -126,7 +130,11 @@ bool seat_is_drained(void *node)
 
 void seat_drain(struct node *node)
 {
-    seat_wait(node, true, seat_is_drained, node);
+    seat_wait(node, &(struct wait){.kind = WAIT_FOR_ALL,
+                                   .call = "covey_close",
+                                   .is_opener = true,
+                                   .is_over = seat_is_drained,
+                                   .context = node});
 }
 
 static bool is_half_empty(const struct node *node)
@@ -150,12 +158,21 @@ static bool has_room(void *context)
     return is_half_empty(node) || atomic_load(&node->holds) > 0;
 }
 
+static void wait_for_room(struct node *node, bool is_opener, bool (*is_over)(void *), void *context)
+{
+    seat_wait(node, &(struct wait){.kind = WAIT_FOR_ROOM,
+                                   .call = "a submission",
+                                   .is_opener = is_opener,
+                                   .is_over = is_over,
+                                   .context = context});
+}
+
 void seat_make_room(struct node *node, bool is_opener)
 {
     if (this_worker)
         return;
     atomic_fetch_add(&node->seat.submitters, 1);
-    seat_wait(node, is_opener, has_room, node);
+    wait_for_room(node, is_opener, has_room, node);
     atomic_fetch_sub(&node->seat.submitters, 1);
 }
 
@@ -169,7 +186,7 @@ static bool queue_has_room(void *context)
 void seat_make_room_in(covey_queue *queue, bool is_opener)
 {
     if (!this_worker && atomic_load(&queue->pending) >= queue->node->seat.window)
-        seat_wait(queue->node, is_opener, queue_has_room, queue);
+        wait_for_room(queue->node, is_opener, queue_has_room, queue);
 }
 
 /* Should the kernel turn long, the backlog keeps the workers busy until its model has noticed. */
@@ -203,6 +220,7 @@ static void stand_in(struct node *node)
                                                .context = node,
                                                .moves_messages = node->config.network.any_thread,
                                                .ends_when_idle = true});
+    atomic_fetch_add(&node->workers[0]->spells, 1);
     /* The caller's wait may end before it takes the seat. */
     if (caller_is_back(node))
         worker_pass_on(node->workers[0]);
@@ -243,6 +261,7 @@ static void tick(struct node *node, struct ticker *ticker)
     struct seat *seat = &node->seat;
     const struct network *network = &node->config.network;
     bool is_pending = node_pending(node) > 0;
+    seat_watch(node, NULL);
     double start = clock_now();
     enum traffic traffic = network->any_thread ? network->progress(network->context) : TRAFFIC_NONE;
     bool was_useful = clock_now() - start >= USEFUL_POLL;

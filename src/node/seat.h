@@ -5,6 +5,9 @@
 
 #include "base/bell.h"
 #include "node/thread.h"
+#include "node/wait.h"
+
+#define LONGEST_UNWATCHED 0.05 /* The seconds that a waiting thread sleeps at a time. */
 
 struct seat {
     atomic_bool is_taken;
@@ -24,7 +27,7 @@ struct seat {
     atomic_bool ticker_is_parked;
     struct bell ticker_bell;
 
-    size_t window;
+    atomic_size_t window; /* It grows if it is found to stall the job. */
 };
 
 covey_status seat_open(struct node *node);
@@ -32,15 +35,12 @@ covey_status seat_open(struct node *node);
 /* Stops the threads, once the node is closing. */
 void seat_close(struct node *node);
 
-/* Runs tasks until `is_over`. Whatever makes that true must call seat_wake_callers, or else be
- * network traffic. Only the thread that opened the runtime `is_opener`. */
-void seat_wait(struct node *node, bool is_opener, bool (*is_over)(void *context), void *context);
+/* Runs tasks until the wait is over, or has given up. Whatever ends it must call seat_wake_callers,
+ * or else be network traffic. */
+void seat_wait(struct node *node, struct wait *wait);
+void seat_watch(struct node *node, struct wait *wait);
 
 bool seat_is_drained(void *node);
-
-/* The same, but the stand-in runs the tasks, so that a long one cannot delay the return. */
-void seat_stand_by(struct node *node, bool is_opener, bool (*is_over)(void *context),
-                   void *context);
 
 /* Until no job is pending, until the window has room, and until a queue's has if that is full. */
 void seat_drain(struct node *node);

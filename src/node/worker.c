@@ -57,8 +57,13 @@ static void doze(struct worker *worker, double seconds)
         atomic_fetch_add(&worker->node->sleepers, 1);
         atomic_store(&worker->is_asleep, true);
         atomic_thread_fence(memory_order_seq_cst);
+        worker->roll = atomic_load(&worker->node->roll);
         return;
     }
+    if (worker->has_worked)
+        atomic_fetch_add(&worker->spells, 1);
+    worker->has_worked = false;
+    atomic_store(&worker->answered, worker->roll);
     bell_wait(&worker->bell, worker->rings_seen, seconds);
     worker->is_drowsy = false;
     if (!clear_flag(worker))
@@ -73,7 +78,7 @@ static double patience(const struct node *node, bool must_poll)
     return must_poll ? POLLING_SPIN : node_pending(node) > 0 ? PENDING_SPIN : 0;
 }
 
-void worker_rest(struct worker *worker, bool must_poll)
+void worker_rest(struct worker *worker, bool must_poll, double longest)
 {
     double now = clock_now();
     if (worker->idle_since == 0)
@@ -85,12 +90,13 @@ void worker_rest(struct worker *worker, bool must_poll)
     else if (idle < patience(worker->node, must_poll))
         sched_yield();
     else
-        doze(worker, must_poll ? fmin(NAP_SHARE * idle, LONGEST_NAP) : FOREVER);
+        doze(worker, must_poll ? fmin(NAP_SHARE * idle, LONGEST_NAP) : longest);
 }
 
 void worker_rise(struct worker *worker)
 {
     worker->idle_since = 0;
+    worker->has_worked = true;
     if (!worker->is_drowsy)
         return;
     worker->is_drowsy = false;

@@ -29,9 +29,13 @@ struct worker {
     /* The rest belongs to the thread that is acting as this worker. */
     _Alignas(CACHE_LINE) double idle_since; /* 0 while it finds work. */
     unsigned rings_seen;
-    bool is_drowsy; /* It has set `is_asleep`, and looks for work once more before it sleeps. */
-    bool will_pop;  /* It is about to look for a task, so the next one pushed needs no wake-up. */
-    int turn;       /* The context that it looks in first. */
+    bool is_drowsy;  /* It has set `is_asleep`, and looks for work once more before it sleeps. */
+    bool has_worked; /* Since it last rested. */
+    uint64_t roll;   /* As it was before the worker last looked for work. */
+    _Atomic uint64_t answered; /* The same, once it has found none. */
+    _Atomic uint64_t spells;   /* Of work, that have ended. */
+    bool will_pop; /* It is about to look for a task, so the next one pushed needs no wake-up. */
+    int turn;      /* The context that it looks in first. */
     _Atomic double busy_until; /* When its CPU task should end, if that is timed; else 0. */
     struct counter tasks;
     struct scratch scratch;
@@ -45,8 +49,9 @@ struct worker *worker_create(size_t size, struct node *node, int index, int core
 void worker_destroy(struct worker *worker);
 
 /* One step of idling, after which the worker looks for work again: it spins at first, and later
- * sleeps until it is woken or, if it `must_poll`, for a short while. */
-void worker_rest(struct worker *worker, bool must_poll);
+ * sleeps until it is woken or, if it `must_poll`, for a short while. Otherwise it sleeps for
+ * at most `longest` seconds, or FOREVER. */
+void worker_rest(struct worker *worker, bool must_poll, double longest);
 
 /* The worker has found something to do. */
 void worker_rise(struct worker *worker);

@@ -13,7 +13,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { STEPS = 400, SPARE_SEEDS = 50, SKIPPED = 77, MOST_SETTINGS = 24, SETTING_BYTES = 48 };
+enum { STEPS = 400, SPARE_SEEDS = 50, SKIPPED = 77, MOST_SETTINGS = 32, SETTING_BYTES = 48 };
 
 enum devices { DEVICES_NONE, DEVICES_TEST, DEVICES_CUDA };
 
@@ -139,6 +139,8 @@ static void open_runtime(struct graph *graph, const struct run *run)
                  choices[count].values[hash_add(draw(graph, SIZE_MAX), rank) % 3]);
     }
     snprintf(texts[count++], SETTING_BYTES, "cpu.bind=false");
+    /* Every pause is checked for a stall, and none may be taken for one. */
+    snprintf(texts[count++], SETTING_BYTES, "node.patience=0s");
     snprintf(texts[count++], SETTING_BYTES, "queues.slice=300us");
     /* A gate that had to open by itself would hide a hang. */
     snprintf(texts[count++], SETTING_BYTES, "queues.hold=1000s");

@@ -79,28 +79,6 @@ TEST(ranks_with_different_arrays_disagree)
     assert_int_equal(value_on(0, covey_tile(array, 1, 0)), 1);
 }
 
-TEST(ranks_with_different_tasks_disagree)
-{
-    start("");
-    covey_handle *x = shared_handle(0, 1, NULL);
-    covey_kernel *kernel = rank == 1 ? KERNEL(increment) : KERNEL(note);
-    assert_ok(covey_submit(
-        runtime, &COVEY_TASK(kernel, COVEY_USES(COVEY_UPDATE(x)), .home = COVEY_RANK(1))));
-    assert_all_fail(TRY_WAIT(), COVEY_ERROR_DISAGREEMENT, "different shared tasks");
-}
-
-TEST(ranks_that_give_a_handle_different_shapes_disagree)
-{
-    const size_t rows[][2] = {{3, 2}, {3, 1000}, {1000, 3}, {1000, 1001}};
-    start("");
-    for (size_t i = 0; i < COUNT(rows); i++) {
-        covey_handle *x = shared_handle(0, rows[i][rank == 1], NULL);
-        SUBMIT(note, COVEY_USES(COVEY_READ(x)), .home = COVEY_RANK(1));
-        assert_all_fail(TRY_WAIT(), COVEY_ERROR_DISAGREEMENT, "handle \"shared\"");
-    }
-    assert_int_equal(seen.note_count, 0);
-}
-
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -110,8 +88,6 @@ int main(int argc, char **argv)
         CASE(a_task_that_its_home_cannot_run_fails_the_wait),
         CASE(ranks_in_different_calls_disagree),
         CASE(ranks_with_different_arrays_disagree),
-        CASE(ranks_with_different_tasks_disagree),
-        CASE(ranks_that_give_a_handle_different_shapes_disagree),
     };
     return RUN_TESTS(tests);
 }

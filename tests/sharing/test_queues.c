@@ -319,7 +319,7 @@ static int wait_in_kernel(const covey_call *call)
 static void misuse_is_refused(void **state)
 {
     (void)state;
-    start("");
+    start("node.patience=0s");
     assert_int_equal(covey_queue_max_level(runtime), 3);
     assert_refused(TRY_QUEUE(.level = (covey_level)4), "there is no level 4");
     assert_refused(TRY_QUEUE(.share = -1), "share is -1");
@@ -334,8 +334,11 @@ static void misuse_is_refused(void **state)
     assert_fails(TRY_QUEUE(), COVEY_ERROR_STATE, "at most 28 queues");
     assert_refused(covey_queue_launch(queue, note, NULL, 0), "has no `stream`");
     SUBMIT(wait_in_kernel, .queue = queue);
-    covey_hold *hold = ACQUIRE(HANDLE(.rows = 1), .mode = COVEY_MODE_READ);
-    assert_fails(covey_queue_wait(queue), COVEY_ERROR_STATE, "still holds");
+    covey_handle *handle = HANDLE(.rows = 1);
+    covey_hold *hold = ACQUIRE(handle, .mode = COVEY_MODE_READ);
+    assert_ok(covey_queue_wait(queue));
+    submit_increments(handle, 1);
+    assert_fails(covey_queue_wait(queue), COVEY_ERROR_STATE, "this thread holds");
     assert_ok(covey_release(hold));
     assert_ok(covey_queue_destroy(queue));
     assert_refused(covey_queue_resume(queue), "destroyed");

@@ -144,7 +144,7 @@ void migration_note_wait(struct migration *migration, enum wait_phase phase)
 static bool trades(const struct migration *migration)
 {
     return (migration->balancer.ask || migration->balancer.offer) &&
-           atomic_load(&migration->kernels);
+           atomic_load(&migration->kernels) && !atomic_load(&migration->cluster->stall.is_broken);
 }
 
 /* Below MPI_THREAD_MULTIPLE a task that is away comes back only while the opening thread is in
@@ -199,6 +199,13 @@ void migration_note_export(struct migration *migration, int peer)
 {
     covey_load load = ledger_load(&migration->market.ledger, peer, clock_now());
     migration_learn(migration, peer, estimate_of(load, 0));
+}
+
+bool migration_is_at_rest(const struct migration *migration)
+{
+    return !migration ||
+           (inbox_is_empty(&migration->diverted) && inbox_is_empty(&migration->ended_guests) &&
+            inbox_is_empty(&migration->hints));
 }
 
 bool migration_is_due(const struct migration *migration)

@@ -56,4 +56,7 @@ uint64_t migration_stamp(struct migration *migration, struct data *data, int pee
 void migration_adopt_stamp(struct migration *migration, struct data *data, uint64_t stamp,
                            int peer);
 
+/* Whether no job waits for it. Accepts NULL. */
+bool migration_is_at_rest(const struct migration *migration);
+
 #endif

@@ -217,7 +217,10 @@ void queue_vacate(covey_queue *queue, bool is_opener)
     atomic_fetch_or(&node->queues.ending, queue_bit(queue));
     for (int i = 0; i < node->gpu_count; i++)
         worker_wake(node_gpu_worker(node, COVEY_GPU(i)));
-    seat_wait(node, is_opener, has_no_channels, queue);
+    seat_wait(node, &(struct wait){.kind = WAIT_FOR_GPUS,
+                                   .is_opener = is_opener,
+                                   .is_over = has_no_channels,
+                                   .context = queue});
     atomic_fetch_and(&node->queues.ending, ~queue_bit(queue));
     queues_lock(node);
     memset(queue->needs, 0, sizeof queue->needs);

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static const double LONGEST_ROUND = 5e-3; /* Seconds. */
@@ -104,7 +105,8 @@ static void watch_vigils(struct warden *warden)
     LIST_EACH (link, &queues->vigils) {
         struct vigil *vigil = CONTAINER(link, struct vigil, link);
         /* Work that is renewed for ever must not keep a wait for one queue going. */
-        bool has_hope = is_running && (vigil->is_for_all || warden->retired < vigil->submitted);
+        bool has_hope =
+            is_running && (vigil->wait.kind == WAIT_FOR_ALL || warden->retired < vigil->submitted);
         covey_queue *obstacle = has_hope ? NULL : find_obstacle(queues, vigil);
         if (!obstacle || vigil->stalled_at == 0)
             vigil->stalled_at = obstacle ? warden->now : 0;
@@ -158,22 +160,45 @@ void warden_stop(struct node *node)
     thread_join(&node->queues.warden);
 }
 
-static bool has_ended(void *context)
+bool queues_may_go_on(struct node *node, char *name, size_t size)
 {
-    struct vigil *vigil = context;
-    return vigil->is_over(vigil->context) || atomic_load(&vigil->obstacle);
+    bool may_go_on = false;
+    queues_lock(node);
+    EACH_QUEUE (queue, &node->queues) {
+        if (queue->ready == 0)
+            continue;
+        bool is_gated = queue->gate && !atomic_load(queue->gate) && queue->in_flight > 0;
+        may_go_on |= is_gated || (!queue->is_paused && queue_is_suspended(queue)) ||
+                     (queue->is_paused && queue->suspender != gettid() &&
+                      has_guardian(&node->queues, queue));
+        if (queue->is_paused)
+            snprintf(name, size, "%s", queue->name);
+    }
+    queues_unlock(node);
+    return may_go_on;
 }
 
-covey_queue *vigil_keep(struct node *node, bool is_opener, struct vigil *vigil)
+static bool has_ended(void *context)
+{
+    const struct vigil *vigil = context;
+    return vigil->wait.is_over(vigil->wait.context) || atomic_load(&vigil->obstacle);
+}
+
+covey_queue *vigil_keep(struct node *node, struct vigil *vigil)
 {
     vigil->thread = gettid();
     vigil->submitted = counter_read(&node->submitted);
     queues_lock(node);
     list_append(&node->queues.vigils, &vigil->link);
     queues_unlock(node);
-    (vigil->is_for_all ? seat_wait : seat_stand_by)(node, is_opener, has_ended, vigil);
+    struct wait wait = vigil->wait;
+    wait.is_over = has_ended;
+    wait.context = vigil;
+    wait.stands_by = wait.kind != WAIT_FOR_ALL;
+    seat_wait(node, &wait);
     covey_queue *obstacle = atomic_load(&vigil->obstacle);
-    obstacle = obstacle && !vigil->is_over(vigil->context) ? obstacle : NULL;
+    obstacle = obstacle && !vigil->wait.is_over(vigil->wait.context) ? obstacle : NULL;
+    vigil->wait.has_given_up = wait.has_given_up || obstacle;
     queues_lock(node);
     list_remove(&vigil->link);
     if (obstacle)

@@ -12,10 +12,8 @@ void warden_stop(struct node *node);
 
 /* A wait that may need suspended queues. */
 struct vigil {
-    bool (*is_over)(void *context);
-    void *context;
+    struct wait wait;
     uint64_t needs[QUEUE_SLOTS]; /* The newest task of each queue that it waits for, or 0. */
-    bool is_for_all; /* Of the rank's jobs, so that running any of them delays nothing. */
 
     /* The rest starts as zeros. */
     struct list link;
@@ -25,8 +23,12 @@ struct vigil {
     _Atomic(covey_queue *) obstacle;
 };
 
-/* Waits as seat_wait does, and returns NULL. Or gives up, sets the error message, and returns the
- * suspended queue that nobody else would resume. */
-covey_queue *vigil_keep(struct node *node, bool is_opener, struct vigil *vigil);
+/* Waits as seat_wait does, and returns NULL. Or gives up on a suspended queue that nobody else
+ * would resume, and returns that. */
+covey_queue *vigil_keep(struct node *node, struct vigil *vigil);
+
+/* For a rank at rest: whether a queue's tasks may yet run, with no help from the calling thread.
+ * Names a queue that they wait for that thread to resume, if there is one. */
+bool queues_may_go_on(struct node *node, char *name, size_t size);
 
 #endif

@@ -1,0 +1,311 @@
+/* Ranks that disagree, or wait for each other, get an error that names the cause. Those that are
+ * only slow get none. Every check starts as early as it can. */
+#include "cluster/journal.h"
+#include "models/sandbox.h"
+#include "runtime/harness.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+
+#define EAGER "node.patience=0s "
+#define TRY_WAIT() covey_wait(runtime, COVEY_WAIT_DEFAULT)
+#define AT(home_rank) .home = COVEY_RANK(home_rank)
+
+static covey_handle *named(const char *name, uint64_t key, int owner, size_t rows)
+{
+    return HANDLE(.name = name, .rows = rows, .shared = true, .key = key, .owner = owner);
+}
+
+/* The verdict stands for every later call that involves other ranks. */
+static void expect_verdict(covey_status status, const char *words)
+{
+    assert_all_fail(status, COVEY_ERROR_DISAGREEMENT, words);
+    covey_handle *handle = named("later", 99, 0, 1);
+    covey_hold *hold;
+    assert_fails(TRY(increment, COVEY_USES(COVEY_UPDATE(handle))), COVEY_ERROR_DISAGREEMENT, words);
+    assert_fails(covey_acquire(handle, NULL, &hold), COVEY_ERROR_DISAGREEMENT, words);
+    assert_fails(TRY_WAIT(), COVEY_ERROR_DISAGREEMENT, words);
+    covey_handle *own = HANDLE(.rows = 1);
+    SUBMIT(increment, COVEY_USES(COVEY_UPDATE(own)));
+    assert_int_equal(value_of(own), 1);
+    assert_fails(try_stop(), COVEY_ERROR_DISAGREEMENT, words);
+}
+
+TEST(a_task_that_one_rank_skips_is_named)
+{
+    const char *verdicts[] = {
+        "rank 1 has \"increment\" update handle \"x\" (version 0, ",
+        "rank 1 has no such task before covey_wait, but rank 0 has \"increment\""};
+    for (int skipper = 0; skipper < 2; skipper++) {
+        for (size_t rows = 1; rows <= 1000; rows *= 1000) {
+            start(EAGER);
+            covey_handle *x = named("x", 0, 0, rows);
+            if (rank != skipper)
+                SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)), AT(1));
+            expect_verdict(TRY_WAIT(), verdicts[skipper]);
+        }
+    }
+}
+
+TEST(an_extra_read_that_stalls_nothing_is_named)
+{
+    start(EAGER);
+    covey_handle *x = named("x", 0, 0, 1);
+    for (int i = 0; i < 3 + (rank == 1); i++)
+        SUBMIT(note, COVEY_USES(COVEY_READ(x)), AT(1));
+    expect_verdict(TRY_WAIT(), "at use 4 on rank 1 of rank 0's handles, rank 1 has \"note\" read");
+}
+
+TEST(tasks_in_another_order_are_named)
+{
+    start(EAGER);
+    covey_handle *handles[] = {named("x", 0, 0, 1), named("y", 1, 0, 1)};
+    for (int i = 0; i < 100; i++)
+        SUBMIT(increment, COVEY_USES(COVEY_UPDATE(handles[(i + (i >= 50 && rank == 1)) % 2])),
+               AT(1));
+    expect_verdict(TRY_WAIT(),
+                   "at use 51 on rank 1 of rank 0's handles, rank 1 has \"increment\" update "
+                   "handle \"y\" (version 25, 1 by 1 of 8 bytes), but rank 0 has "
+                   "\"increment\" update handle \"x\"");
+}
+
+TEST(another_kernel_is_named)
+{
+    start(EAGER);
+    covey_handle *x = named("x", 0, 0, 1);
+    covey_kernel *kernel = rank == 1 ? KERNEL(increment) : KERNEL(note);
+    assert_ok(covey_submit(runtime, &COVEY_TASK(kernel, COVEY_USES(COVEY_UPDATE(x)), AT(1))));
+    expect_verdict(TRY_WAIT(), "but rank 0 has \"note\" update handle \"x\"");
+}
+
+TEST(another_shape_is_named)
+{
+    const size_t rows[][2] = {{3, 2}, {3, 1000}, {1000, 3}, {1000, 1001}};
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        start(EAGER);
+        SUBMIT(note, COVEY_USES(COVEY_READ(named("x", 0, 0, rows[i][rank == 1]))), AT(1));
+        char words[64];
+        snprintf(words, sizeof words, "\"x\" (version 0, %zu by 1 of 8 bytes), but", rows[i][1]);
+        expect_verdict(TRY_WAIT(), words);
+        assert_int_equal(seen.note_count, 0);
+    }
+}
+
+TEST(another_owner_is_named)
+{
+    start(EAGER);
+    SUBMIT(note, COVEY_USES(COVEY_READ(named("x", 0, rank == 0, 1))), AT(1));
+    expect_verdict(TRY_WAIT(), "rank 1 has \"note\" read handle \"x\"");
+}
+
+TEST(a_skipped_reduction_is_named)
+{
+    start(EAGER);
+    covey_handle *sum = HANDLE(.name = "sum", .rows = 1, .shared = true, .combine = KERNEL(fold));
+    if (rank != 1)
+        SUBMIT(increment, COVEY_USES(COVEY_REDUCE(sum)), AT(1));
+    expect_verdict(TRY_WAIT(), "rank 0 has \"increment\" reduce into handle \"sum\"");
+}
+
+TEST(a_full_window_returns_the_verdict_from_a_submission)
+{
+    start(EAGER "node.window=8");
+    covey_handle *x = named("x", 0, 0, 1);
+    covey_status status = COVEY_OK;
+    for (int i = 0; rank == 1 && !status; i++) {
+        assert_true(i < 100);
+        status = TRY(increment, COVEY_USES(COVEY_UPDATE(x)), AT(1));
+    }
+    /* The other ranks get it though rank 1 never joins their wait. */
+    expect_verdict(rank == 1 ? status : TRY_WAIT(), "rank 0 has no such task before covey_wait");
+}
+
+TEST(a_missing_collective_call_is_named)
+{
+    start(EAGER);
+    covey_handle *x = named("x", 0, 0, 1);
+    covey_array *array;
+    covey_hold *hold;
+    covey_status status =
+        rank == 1 ? covey_acquire(x, &COVEY_ACCESS(AT(1)), &hold)
+                  : covey_array_create(
+                        runtime, &COVEY_ARRAY(.name = "A", .rows = 4, .tile_rows = 1), &array);
+    assert_fails(status, COVEY_ERROR_DISAGREEMENT, "no such task before covey_array_create(\"A\")");
+    expect_verdict(TRY_WAIT(), "rank 1 has \"covey_acquire\" read handle \"x\"");
+}
+
+TEST(closing_early_is_named)
+{
+    start(EAGER);
+    covey_handle *x = named("x", 0, 0, 1);
+    if (rank == 1) {
+        SUBMIT(note, COVEY_USES(COVEY_READ(x)), AT(1));
+        assert_fails(TRY_WAIT(), COVEY_ERROR_DISAGREEMENT, "before covey_close");
+    }
+    assert_all_fail(try_stop(), COVEY_ERROR_DISAGREEMENT, "before covey_close");
+}
+
+TEST(a_difference_that_has_left_the_journal_is_still_found)
+{
+    start(EAGER);
+    covey_handle *x = named("x", 0, 0, 1);
+    covey_kernel *kernels[] = {KERNEL(note), KERNEL(refuse)};
+    for (int i = 0; i < JOURNAL_ENTRIES + 10; i++)
+        assert_ok(covey_submit(runtime, &COVEY_TASK(kernels[i == 0 && rank == 1],
+                                                    COVEY_USES(COVEY_READ(x)), NUMBER(0), AT(1))));
+    expect_verdict(TRY_WAIT(), "some time before use 11 on rank 1");
+}
+
+static int dawdle(const covey_call *call)
+{
+    nap(300);
+    return increment(call);
+}
+
+static void *hold_for_a_while(void *handle)
+{
+    covey_hold *hold = ACQUIRE(handle, .mode = COVEY_MODE_UPDATE);
+    seen.gate_is_open = true;
+    nap(300);
+    assert_ok(covey_release(hold));
+    return NULL;
+}
+
+TEST(slow_kernels_absent_ranks_and_other_threads_raise_no_alarm)
+{
+    start_with_gpus(1, EAGER);
+    covey_handle *x = named("x", 0, 0, 1000);
+    for (covey_kind kind = COVEY_KIND_CPU; kind <= COVEY_KIND_GPU; kind++)
+        SUBMIT(dawdle, COVEY_USES(COVEY_UPDATE(x)), .kind = kind);
+    assert_int_equal(value_on(1, x), 2);
+    if (rank == 0)
+        nap(300);
+    SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)));
+    assert_int_equal(value_on(1, x), 3);
+
+    covey_handle *own = rank == 0 ? HANDLE(.rows = 1) : covey_placeholder(runtime, 0);
+    pthread_t thread;
+    if (rank == 0) {
+        assert_int_equal(pthread_create(&thread, NULL, hold_for_a_while, own), 0);
+        AWAIT(seen.gate_is_open);
+    }
+    SUBMIT(increment, COVEY_USES(COVEY_READ(own), COVEY_UPDATE(x)));
+    assert_int_equal(value_on(1, x), 4);
+    if (rank == 0)
+        pthread_join(thread, NULL);
+}
+
+/* Rank 1's tasks pile up behind rank 0's hold, which is released only after a later task of rank 1.
+ */
+TEST(a_limit_that_stalls_a_correct_program_is_lifted)
+{
+    const char *limits[] = {EAGER "node.window=8", EAGER "cluster.lookahead=0"};
+    for (size_t i = 0; i < COUNT(limits); i++) {
+        start(limits[i]);
+        covey_handle *x = named("x", 0, 0, 1000);
+        covey_handle *y = named("y", 1, 0, 1000);
+        covey_hold *hold = ACQUIRE(x, .mode = COVEY_MODE_UPDATE);
+        for (int task = 0; task < 20; task++)
+            SUBMIT(note, COVEY_USES(COVEY_READ(x)), AT(1));
+        SUBMIT(increment, COVEY_USES(COVEY_UPDATE(y)), AT(1));
+        if (rank == 0)
+            assert_int_equal(value_of(y), 1);
+        assert_ok(covey_release(hold));
+        WAIT();
+        assert_int_equal(seen.note_count, rank == 1 ? 20 : 0);
+    }
+}
+
+static void *wait_behind_own_hold(void *unused)
+{
+    covey_handle *handle = HANDLE(.name = "own", .rows = 1);
+    covey_hold *hold = ACQUIRE(handle, .mode = COVEY_MODE_UPDATE);
+    covey_hold *second;
+    assert_fails(covey_acquire(handle, NULL, &second), COVEY_ERROR_STATE,
+                 "this thread holds handle \"own\"");
+    assert_ok(covey_release(hold));
+    return unused;
+}
+
+TEST(a_wait_behind_the_threads_own_hold_fails)
+{
+    start(EAGER);
+    wait_behind_own_hold(NULL);
+    on_thread(wait_behind_own_hold, NULL);
+    WAIT();
+}
+
+TEST(a_hold_or_a_queue_that_blocks_by_way_of_another_rank_is_named)
+{
+    for (int is_queue = 0; is_queue < 2; is_queue++) {
+        start(EAGER);
+        covey_handle *x = named("x", 0, 0, 1);
+        covey_handle *y = named("y", 1, 0, 1);
+        covey_queue *queue;
+        assert_ok(covey_queue_create(runtime, &COVEY_QUEUE(.name = "q"), &queue));
+        if (is_queue)
+            assert_ok(covey_queue_suspend(queue));
+        covey_hold *hold = is_queue ? NULL : ACQUIRE(x, .mode = COVEY_MODE_UPDATE);
+        SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)), .queue = queue);
+        SUBMIT(fold, COVEY_USES(COVEY_READ(x), COVEY_UPDATE(y)), AT(1));
+        covey_hold *second;
+        if (rank == 0)
+            assert_fails(covey_acquire(y, NULL, &second), COVEY_ERROR_STATE,
+                         is_queue ? "on rank 0 the waiting thread has left queue \"q\" suspended"
+                                  : "on rank 0 the waiting thread holds handle \"x\"");
+        assert_ok(covey_release(hold));
+        assert_ok(covey_queue_resume(queue));
+        assert_int_equal(value_on(0, y), 1);
+    }
+}
+
+TEST(a_call_or_a_signal_prints_what_tasks_wait_for)
+{
+    start("");
+    covey_handle *x = named("x", 0, 0, 1);
+    covey_hold *hold = ACQUIRE(x, .mode = COVEY_MODE_UPDATE);
+    SUBMIT(note, COVEY_USES(COVEY_READ(x)), AT(1));
+    assert_ok(covey_progress(runtime));
+    sandbox_create();
+    for (int is_signal = 0; is_signal < 2 && rank < 2; is_signal++) {
+        const char *text = "";
+        for (int tries = 0;
+             !strstr(text, rank ? "waits for rank 0 to send it" : "holds handle \"x\""); tries++) {
+            assert_true(tries < 1000);
+            warnings_begin();
+            assert_true(is_signal ? raise(SIGUSR1) == 0 : covey_dump(runtime) == COVEY_OK);
+            linger();
+            text = warnings_end();
+        }
+        assert_non_null(strstr(text, rank ? "a task of kernel \"note\", waits to read it"
+                                          : "is being written"));
+    }
+    sandbox_remove();
+    MPI_Barrier(MPI_COMM_WORLD);
+    assert_ok(covey_release(hold));
+    stop(NULL);
+    assert_true(signal(SIGUSR1, SIG_DFL) == SIG_DFL);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(a_task_that_one_rank_skips_is_named),
+        CASE(an_extra_read_that_stalls_nothing_is_named),
+        CASE(tasks_in_another_order_are_named),
+        CASE(another_kernel_is_named),
+        CASE(another_shape_is_named),
+        CASE(another_owner_is_named),
+        CASE(a_skipped_reduction_is_named),
+        CASE(a_full_window_returns_the_verdict_from_a_submission),
+        CASE(a_missing_collective_call_is_named),
+        CASE(closing_early_is_named),
+        CASE(a_difference_that_has_left_the_journal_is_still_found),
+        CASE(slow_kernels_absent_ranks_and_other_threads_raise_no_alarm),
+        CASE(a_limit_that_stalls_a_correct_program_is_lifted),
+        CASE(a_wait_behind_the_threads_own_hold_fails),
+        CASE(a_hold_or_a_queue_that_blocks_by_way_of_another_rank_is_named),
+        CASE(a_call_or_a_signal_prints_what_tasks_wait_for)};
+    return RUN_TESTS(tests);
+}
