@@ -143,9 +143,11 @@ static double time_suspension(const struct stage *stage)
     covey_queue_suspend(stage->patient);
     double start = MPI_Wtime();
     double seen = -1;
-    for (double latest = 0; latest != seen; latest = info_of(stage->patient).stop_seconds) {
+    double latest = 0;
+    while (latest != seen) {
         seen = latest;
         sleep_until(start + seen + longest);
+        latest = info_of(stage->patient).stop_seconds;
     }
     covey_queue_resume(stage->patient);
     return seen;

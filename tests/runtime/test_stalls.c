@@ -185,7 +185,7 @@ TEST(slow_kernels_absent_ranks_and_other_threads_raise_no_alarm)
     assert_int_equal(value_on(1, x), 3);
 
     covey_handle *own = rank == 0 ? HANDLE(.rows = 1) : covey_placeholder(runtime, 0);
-    pthread_t thread;
+    pthread_t thread = pthread_self();
     if (rank == 0) {
         assert_int_equal(pthread_create(&thread, NULL, hold_for_a_while, own), 0);
         AWAIT(seen.gate_is_open);

@@ -106,8 +106,9 @@ static void a_wait_takes_up_no_task_that_could_delay_it(void **state)
     queue = QUEUE(.context = CONTEXT(.name = "urgent", COVEY_CPUS(1)));
     SUBMIT(note_and_stall, .context = CONTEXT(.name = "seat", COVEY_CPUS(0)));
     covey_event *event;
+    atomic_int calls = 0;
     SUBMIT(note, .queue = queue, .event = &event, .callback = count_call,
-           .callback_context = &(atomic_int){0});
+           .callback_context = &calls);
     assert_ok(covey_event_wait(event));
     assert_ok(covey_queue_wait(queue));
     seen.gate_is_open = true;
