@@ -20,6 +20,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 include(cmake/Dependencies.cmake)
 include(cmake/Warnings.cmake)
 
+add_subdirectory(support)
 add_subdirectory(src)
 if(COVEY_PROGRAMS OR COVEY_TESTS)
   add_subdirectory(apps)

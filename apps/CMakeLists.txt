@@ -8,7 +8,7 @@ pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 add_library(app_files STATIC common/failure.c common/files.c common/input.c common/output.c
   matrix/market.c matrix/npy.c matrix/reader.c)
 target_include_directories(app_files PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(app_files PUBLIC PkgConfig::ZLIB m)
+target_link_libraries(app_files PUBLIC covey_support PkgConfig::ZLIB m)
 
 add_library(app_common STATIC common/app.c common/job.c common/measure.c common/options.c
   common/parallel.c common/progress.c common/report.c)

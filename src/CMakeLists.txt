@@ -25,7 +25,7 @@ function(covey_library name type scope)
   target_compile_options(${name} PRIVATE -fno-semantic-interposition)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${scope} ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC MPI::MPI_C ${scope} Threads::Threads PkgConfig::HWLOC PkgConfig::YAML
-    PkgConfig::JANSSON m ${CMAKE_DL_LIBS} $<$<BOOL:${COVEY_HAS_CUDA}>:CUDA::cudart>
+    PkgConfig::JANSSON covey_support m ${CMAKE_DL_LIBS} $<$<BOOL:${COVEY_HAS_CUDA}>:CUDA::cudart>
     $<$<BOOL:${COVEY_HAS_NCCL}>:Covey::nccl>)
 endfunction()
 

@@ -1,27 +1,16 @@
 /* Gathers the ranks' traces into one file, which appears whole or not at all. */
+#include "draft.h"
 #include "runtime.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { TAG_TRACE = 2, PIECE_BYTES = 1 << 16 };
 
-static covey_status cannot_write(const char *path)
+static covey_status cannot_write(covey_status status, const char *path, int error)
 {
-    return FAIL(COVEY_ERROR_SYSTEM, "cannot write the trace \"%s\": %s", path, strerror(errno));
-}
-
-/* Beside the trace, so that it can be renamed. The caller frees `*name`. */
-static FILE *open_draft(const char *path, char **name)
-{
-    if (asprintf(name, "%s.%ld.tmp", path, (long)getpid()) < 0) {
-        *name = NULL;
-        return NULL;
-    }
-    return fopen(*name, "w");
+    return FAIL(status, "cannot write the trace \"%s\": %s", path, strerror(error));
 }
 
 static bool holds_other_data(const char *path)
@@ -36,22 +25,14 @@ static bool holds_other_data(const char *path)
 static covey_status try_path(const char *path)
 {
     struct stat existing;
-    if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
-        return FAIL(COVEY_ERROR_SETTING, "trace.file \"%s\" is not a regular file", path);
-    if (holds_other_data(path))
+    bool exists = stat(path, &existing) == 0;
+    if (exists && S_ISDIR(existing.st_mode))
+        return FAIL(COVEY_ERROR_SETTING, "trace.file \"%s\" is a folder, not a regular file", path);
+    if (exists && S_ISREG(existing.st_mode) && !is_standard_output(path) && holds_other_data(path))
         return FAIL(COVEY_ERROR_SETTING, "trace.file would overwrite \"%s\", which is not a trace",
                     path);
-    char *name;
-    FILE *draft = open_draft(path, &name);
-    covey_status status = draft ? COVEY_OK : COVEY_ERROR_SETTING;
-    if (draft) {
-        fclose(draft);
-        unlink(name);
-    } else {
-        cannot_write(path);
-    }
-    free(name);
-    return status;
+    int error = draft_probe(path);
+    return error ? cannot_write(COVEY_ERROR_SETTING, path, error) : COVEY_OK;
 }
 
 covey_status trace_file_check(covey_runtime *runtime, bool *is_traced)
@@ -104,19 +85,22 @@ static void receive_parts(const covey_runtime *runtime, struct trace_writer *wri
     }
 }
 
-static covey_status write_draft(covey_runtime *runtime, const char *path, char **name)
+/* The draft has a file afterwards only if it could be opened. */
+static covey_status write_draft(covey_runtime *runtime, const char *path, struct draft *draft)
 {
-    struct trace_writer writer = {.stream = open_draft(path, name), .origin = runtime->opened_at};
-    if (!writer.stream) {
-        covey_status status = cannot_write(path);
+    int error = draft_open(draft, path);
+    struct trace_writer writer = {.stream = draft->file, .origin = runtime->opened_at};
+    if (error) {
         receive_parts(runtime, &writer);
-        return status;
+        return cannot_write(COVEY_ERROR_SYSTEM, path, error);
     }
     trace_write_head(&writer);
     node_write_trace(&runtime->node, &writer);
     receive_parts(runtime, &writer);
     trace_write_tail(&writer);
-    return fclose(writer.stream) || writer.failed ? cannot_write(path) : COVEY_OK;
+    if (fflush(writer.stream) || writer.failed)
+        return cannot_write(COVEY_ERROR_SYSTEM, path, errno);
+    return COVEY_OK;
 }
 
 covey_status trace_file_write(covey_runtime *runtime)
@@ -124,14 +108,13 @@ covey_status trace_file_write(covey_runtime *runtime)
     if (!runtime->node.config.is_traced)
         return COVEY_OK;
     const char *path = runtime->settings.trace.file;
-    char *draft = NULL;
+    struct draft draft = {0};
     covey_status status =
         runtime_agree(runtime->comm, runtime->cluster.rank == 0 ? write_draft(runtime, path, &draft)
                                                                 : send_part(runtime));
-    if (draft && !status && rename(draft, path))
-        status = cannot_write(path);
-    if (draft && status)
-        unlink(draft);
-    free(draft);
-    return runtime_agree(runtime->comm, status);
+    if (draft.file && status)
+        draft_discard(&draft);
+    int error = draft.file && !status ? draft_commit(&draft) : 0;
+    return runtime_agree(runtime->comm,
+                         error ? cannot_write(COVEY_ERROR_SYSTEM, path, error) : status);
 }

@@ -64,6 +64,7 @@ outcome app_parse(struct app *app, const struct flag *flags, int argc, char **ar
     /* The library would find it too, but no output may replace it. */
     if (!app->config)
         app->config = getenv("COVEY_CONFIG");
+    app->files.prints_json = app->json;
     for (size_t i = 0; !result && job_rank() == 0 && tables[i]; i++)
         result = files_add_flags(&app->files, tables[i]);
     if (!result && app->trace)

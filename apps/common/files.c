@@ -15,7 +15,8 @@ static outcome check_pair(struct named_file writer, struct named_file other)
 
 outcome files_check(const struct files *files, struct named_file file)
 {
-    outcome result = OUTCOME_OK;
+    outcome result =
+        files->prints_json && file.use >= FILE_RESULT ? output_spare_json(file.name) : OUTCOME_OK;
     for (size_t i = 0; i < files->count && !result; i++) {
         result = check_pair(file, files->items[i]);
         if (!result)

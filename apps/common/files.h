@@ -14,6 +14,7 @@ struct files {
         enum file_use use;
     } items[MOST_FILES];
     size_t count;
+    bool prints_json;
 };
 
 /* Adds the files that parsed flags name. */

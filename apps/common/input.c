@@ -84,7 +84,7 @@ static outcome fill(struct input *input, size_t wanted)
     }
     memmove(input->buffer, input->buffer + input->start, kept);
     input->start = 0;
-    input->end = kept + gzfread(input->buffer + kept, 1, input->capacity - kept, input->file);
+    input->end = kept + gzfread(input->buffer + kept, 1, capacity - kept, input->file);
     return check_stream(input);
 }
 

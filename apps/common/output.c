@@ -1,22 +1,14 @@
-/* Writes a temporary file and renames it over the target. */
+/* An app's output is a draft, whose failures get messages. */
 #include "common/output.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static outcome refuse(const struct output *output, outcome result, int error)
+static outcome refuse(const char *name, outcome result, int error)
 {
-    return FAILURE(result, "cannot write %s: %s", output->name, strerror(error));
-}
-
-static mode_t default_mode(void)
-{
-    mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
+    return FAILURE(result, "cannot write %s: %s", name, strerror(error));
 }
 
 static bool is_same(const struct stat *one, const struct stat *other)
@@ -24,50 +16,11 @@ static bool is_same(const struct stat *one, const struct stat *other)
     return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
 }
 
-/* Finds the file to replace, and the permissions that its replacement gets. */
-static outcome find_target(struct output *output, mode_t *mode)
-{
-    struct stat facts;
-    if (stat(output->name, &facts) != 0) {
-        if (errno != ENOENT)
-            return refuse(output, OUTCOME_USAGE, errno);
-        snprintf(output->target, sizeof output->target, "%s", output->name);
-        *mode = default_mode();
-        return OUTCOME_OK;
-    }
-    /* Renaming over a device or a pipe would destroy it. */
-    if (!S_ISREG(facts.st_mode))
-        return FAILURE(OUTCOME_USAGE, "cannot write %s: not a regular file", output->name);
-    struct stat report;
-    if (fstat(STDOUT_FILENO, &report) == 0 && is_same(&facts, &report))
-        return FAILURE(OUTCOME_USAGE, "cannot write %s: the report goes there", output->name);
-    if (access(output->name, W_OK) != 0 || !realpath(output->name, output->target))
-        return refuse(output, OUTCOME_USAGE, errno);
-    *mode = facts.st_mode & 0777;
-    return OUTCOME_OK;
-}
-
 outcome output_open(struct output *output, const char *name)
 {
     *output = (struct output){.name = name};
-    mode_t mode = 0;
-    outcome result = find_target(output, &mode);
-    if (result)
-        return result;
-    if (snprintf(output->temporary, PATH_MAX, "%s.XXXXXX", output->target) >= PATH_MAX)
-        return refuse(output, OUTCOME_USAGE, ENAMETOOLONG);
-    int descriptor = mkstemp(output->temporary);
-    if (descriptor < 0)
-        return refuse(output, OUTCOME_USAGE, errno);
-    /* Some file systems have no permissions, and the data matters more. */
-    (void)fchmod(descriptor, mode);
-    output->file = fdopen(descriptor, "wb");
-    if (!output->file) {
-        close(descriptor);
-        unlink(output->temporary);
-        return OUT_OF_MEMORY();
-    }
-    return OUTCOME_OK;
+    int error = draft_open(&output->draft, name);
+    return error ? refuse(name, OUTCOME_USAGE, error) : OUTCOME_OK;
 }
 
 /* A file is known by its inode or, until it exists, by its folder's and the name returned. */
@@ -94,32 +47,38 @@ bool output_would_replace(const char *name, const char *other)
 
 outcome output_probe(const char *name)
 {
-    struct output output;
-    outcome result = output_open(&output, name);
-    if (result)
-        return result;
-    fclose(output.file);
-    unlink(output.temporary);
-    return OUTCOME_OK;
+    int error = draft_probe(name);
+    return error ? refuse(name, OUTCOME_USAGE, error) : OUTCOME_OK;
 }
 
 void output_write(struct output *output, const void *bytes, size_t count)
 {
-    if (!output->error && fwrite(bytes, 1, count, output->file) != count)
+    if (!output->error && fwrite(bytes, 1, count, output->draft.file) != count)
         output->error = errno;
+}
+
+/* So that the result outlasts a crash of the host too. A pipe has nothing to synchronise. */
+static int put_on_disk(const struct draft *draft)
+{
+    bool has_failed =
+        fflush(draft->file) != 0 || (draft->name[0] && fsync(fileno(draft->file)) != 0);
+    return has_failed ? errno : 0;
 }
 
 outcome output_commit(struct output *output)
 {
-    int error = output->error;
-    if (!error && (fflush(output->file) != 0 || fsync(fileno(output->file)) != 0))
-        error = errno;
-    if (fclose(output->file) != 0 && !error)
-        error = errno;
-    if (!error && rename(output->temporary, output->target) != 0)
-        error = errno;
-    if (!error)
-        return OUTCOME_OK;
-    unlink(output->temporary);
-    return refuse(output, OUTCOME_FAILED, error);
+    int error = output->error ? output->error : put_on_disk(&output->draft);
+    if (error)
+        draft_discard(&output->draft);
+    else
+        error = draft_commit(&output->draft);
+    return error ? refuse(output->name, OUTCOME_FAILED, error) : OUTCOME_OK;
+}
+
+outcome output_spare_json(const char *name)
+{
+    if (name && is_standard_output(name))
+        return FAILURE(OUTCOME_USAGE, "cannot write %s: with --json, only the report goes there",
+                       name);
+    return OUTCOME_OK;
 }

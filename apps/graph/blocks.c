@@ -46,14 +46,15 @@ static outcome take_lines(struct input *input, size_t wanted, struct span *text)
     return result;
 }
 
-/* The lines that begin from `begin` to before `end`. */
+/* The lines that begin from `begin` to before `end`. The input is always left at the start of a
+ * line, so one that spans many blocks is read only once. */
 static outcome read_own(const struct blocks *blocks, size_t begin, size_t end, struct span *text)
 {
     struct input *input = blocks->input;
-    bool is_first = begin == blocks->start;
-    outcome result = input_seek(input, is_first ? begin : begin - 1);
+    bool is_behind = input_offset(input) < begin;
+    outcome result = is_behind ? input_seek(input, begin - 1) : OUTCOME_OK;
     struct span earlier = *text;
-    if (!result && !is_first)
+    if (!result && is_behind)
         result = take_lines(input, 1, &earlier);
     if (result || input_offset(input) >= end)
         return result;

@@ -6,6 +6,16 @@
 #include <limits.h>
 #include <math.h>
 
+/* Found now, a short file with the header of a large array costs neither memory nor time. */
+static outcome check_room(const struct reader *reader)
+{
+    size_t bytes = reader->input.known_size;
+    if (!reader->market.is_coordinate && bytes && reader->market.entries > bytes)
+        return BAD_INPUT(&reader->input, "truncated: %zu bytes cannot hold %zu entries", bytes,
+                         reader->market.entries);
+    return OUTCOME_OK;
+}
+
 outcome reader_open(struct reader *reader, const char *name)
 {
     *reader = (struct reader){0};
@@ -14,7 +24,10 @@ outcome reader_open(struct reader *reader, const char *name)
         result = input_starts_with(&reader->input, NPY_MAGIC, &reader->is_npy);
     if (result)
         return result;
-    return reader->is_npy ? npy_read_header(reader) : market_read_header(reader);
+    if (reader->is_npy)
+        return npy_read_header(reader);
+    result = market_read_header(reader);
+    return result ? result : check_room(reader);
 }
 
 outcome reader_read(struct reader *reader, const struct sink *sink)

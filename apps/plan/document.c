@@ -1,11 +1,15 @@
 /* Loads a YAML file within fixed limits, and checks each value as it is asked for. */
 #include "plan/document.h"
+#include "common/arithmetic.h"
 #include "common/input.h"
 #include "common/options.h"
+#include "spelling.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { KEY_CAPACITY = 32, MOST_SLIPS = 2 };
 
 void value_refuse(struct value value, const char *format, ...)
 {
@@ -130,29 +134,14 @@ static void load(struct document *document)
     const char *text = NULL;
     size_t size = 0;
     document->result = input_open(&input, document->name);
+    size_t most = smaller(input.known_size ? input.known_size : SIZE_MAX, MOST_DOCUMENT_BYTES);
     if (!document->result)
-        document->result = input_bytes(&input, MOST_DOCUMENT_BYTES + 1, &text, &size);
+        document->result = input_bytes(&input, most + 1, &text, &size);
     if (size > MOST_DOCUMENT_BYTES)
         document->result = BAD_INPUT(&input, "larger than %d MiB", MOST_DOCUMENT_BYTES >> 20);
     parse(document, text, size, survey_tokens);
     parse(document, text, size, load_tree);
     input_close(&input);
-}
-
-struct value document_open(struct document *document, const char *name, const char *version_key,
-                           size_t version)
-{
-    *document = (struct document){.name = name};
-    load(document);
-    struct value root = {document, yaml_document_get_root_node(&document->tree), "the file", 1};
-    if (!value_has(root, version_key))
-        value_refuse(root, "not a file of this kind: it has no %s", version_key);
-    struct value stated = value_get(root, version_key);
-    size_t found = value_whole(stated, 1, INT32_MAX);
-    if (found > version)
-        value_refuse(stated, "version %zu of the format, but this release knows only %zu", found,
-                     version);
-    return root;
 }
 
 outcome document_close(struct document *document)
@@ -202,18 +191,56 @@ static bool check_mapping(struct value value)
     return false;
 }
 
+static size_t key_count(struct value mapping)
+{
+    if (!is_a(mapping, YAML_MAPPING_NODE))
+        return 0;
+    return (size_t)(mapping.node->data.mapping.pairs.top - mapping.node->data.mapping.pairs.start);
+}
+
+static struct value key_at(struct value mapping, size_t index)
+{
+    return child_of(mapping, mapping.node->data.mapping.pairs.start[index].key, mapping.key);
+}
+
+static bool is_among(struct value key, const char *keys)
+{
+    return word_position(keys, '|', text_of(key), strlen(text_of(key))) >= 0;
+}
+
+static void refuse_key(struct value key, const char *keys)
+{
+    const char *text = text_of(key);
+    char nearest[KEY_CAPACITY] = "";
+    for (; *keys; keys += *keys == '|') {
+        char known[KEY_CAPACITY];
+        size_t length = strcspn(keys, "|");
+        snprintf(known, sizeof known, "%.*s", (int)length, keys);
+        keys += length;
+        if (!*nearest || spelling_distance(text, known) < spelling_distance(text, nearest))
+            memcpy(nearest, known, sizeof known);
+    }
+    value_refuse(key, "unknown key '%.64s'; did you mean %s?", text, nearest);
+}
+
 void value_check_keys(struct value mapping, const char *keys)
 {
-    if (!check_mapping(mapping))
-        return;
-    for (const yaml_node_pair_t *pair = mapping.node->data.mapping.pairs.start;
-         pair < mapping.node->data.mapping.pairs.top && !mapping.document->result; pair++) {
-        struct value key = child_of(mapping, pair->key, mapping.key);
-        const char *text = text_of(key);
-        if (word_position(keys, '|', text, strlen(text)) < 0)
-            value_refuse(key, "unknown key '%.64s'; the keys here are %s", text, keys);
-        else if (find_pair(mapping, text) != pair)
-            value_refuse(key, "%s is given twice", text);
+    check_mapping(mapping);
+    for (size_t i = 0; i < key_count(mapping); i++) {
+        struct value key = key_at(mapping, i);
+        if (!is_among(key, keys))
+            refuse_key(key, keys);
+        else if (find_pair(mapping, text_of(key)) != mapping.node->data.mapping.pairs.start + i)
+            value_refuse(key, "%s is given twice", text_of(key));
+    }
+}
+
+void value_forbid_keys(struct value mapping, const char *keys, const char *owner)
+{
+    for (size_t i = 0; i < key_count(mapping); i++) {
+        struct value key = key_at(mapping, i);
+        if (is_among(key, keys))
+            value_refuse(key, "%s has no %s", owner, text_of(key));
     }
 }
 
@@ -276,10 +303,19 @@ double value_number(struct value value, double least, double most)
     return least;
 }
 
+static void make_lower_case(char *text)
+{
+    for (; *text; text++)
+        *text = ascii_lower(*text);
+}
+
 int value_choice(struct value value, const char *words)
 {
     const char *text = text_of(value);
-    int position = word_position(words, '|', text, strlen(text));
+    char word[KEY_CAPACITY];
+    snprintf(word, sizeof word, "%s", text);
+    make_lower_case(word);
+    int position = word_position(words, '|', word, strlen(word));
     if (position < 0)
         value_refuse(value, "%s must be %s", value.key, words);
     return position < 0 ? 0 : position;
@@ -291,4 +327,36 @@ void value_text(struct value value, char *text, size_t capacity)
     if (!*found || strlen(found) >= capacity)
         value_refuse(value, "%s must be a line of 1 to %zu bytes", value.key, capacity - 1);
     snprintf(text, capacity, "%s", found);
+}
+
+void value_word(struct value value, char *text, size_t capacity)
+{
+    value_text(value, text, capacity);
+    make_lower_case(text);
+}
+
+static void refuse_kind(struct value root, const char *version_key)
+{
+    if (!root.node || (is_a(root, YAML_SCALAR_NODE) && root.node->data.scalar.length == 0))
+        value_refuse(root, "the file is empty, but must at least begin with %s", version_key);
+    for (size_t i = 0; i < key_count(root); i++)
+        if (spelling_distance(text_of(key_at(root, i)), version_key) <= MOST_SLIPS)
+            refuse_key(key_at(root, i), version_key);
+    value_refuse(root, "not a file of this kind: it has no %s", version_key);
+}
+
+struct value document_open(struct document *document, const char *name, const char *version_key,
+                           size_t version)
+{
+    *document = (struct document){.name = name};
+    load(document);
+    struct value root = {document, yaml_document_get_root_node(&document->tree), "the file", 1};
+    if (!value_has(root, version_key))
+        refuse_kind(root, version_key);
+    struct value stated = value_get(root, version_key);
+    size_t found = value_whole(stated, 1, INT32_MAX);
+    if (found > version)
+        value_refuse(stated, "version %zu of the format, but this release knows only %zu", found,
+                     version);
+    return root;
 }

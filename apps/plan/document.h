@@ -35,6 +35,10 @@ __attribute__((format(printf, 2, 3))) void value_refuse(struct value value, cons
 
 /* It must be a mapping, whose keys are distinct and among `keys`: "one|other". */
 void value_check_keys(struct value mapping, const char *keys);
+
+/* Refuses keys that other mappings of its kind may have, but not `owner`, such as "a CPU". */
+void value_forbid_keys(struct value mapping, const char *keys, const char *owner);
+
 bool value_has(struct value mapping, const char *key);
 struct value value_get(struct value mapping, const char *key);
 
@@ -43,8 +47,11 @@ struct value value_item(struct value list, size_t index);
 
 size_t value_whole(struct value value, size_t least, size_t most);
 double value_number(struct value value, double least, double most);
-int value_choice(struct value value, const char *words);
 void value_text(struct value value, char *text, size_t capacity);
+
+/* These two take any letter case. The word is given in lower case. */
+int value_choice(struct value value, const char *words);
+void value_word(struct value value, char *text, size_t capacity);
 
 /* Writes the file whole or not at all. Takes over `tree`, which is NULL if memory ran out. */
 outcome document_save(const char *name, json_t *tree);

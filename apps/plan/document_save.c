@@ -103,7 +103,7 @@ outcome document_save(const char *name, json_t *tree)
     outcome result = tree ? output_open(&output, name) : OUT_OF_MEMORY();
     if (!result) {
         errno = EIO;
-        if (!emit(output.file, tree))
+        if (!emit(output.draft.file, tree))
             output.error = errno;
         result = output_commit(&output);
     }

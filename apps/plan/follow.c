@@ -38,7 +38,7 @@ static outcome check_devices(const struct following *following)
     for (size_t i = 0; i < planned->count; i++) {
         const struct device *wanted = &planned->devices[i];
         const struct device *found = machine_find(&following->job, wanted->rank, wanted->memory);
-        if (strcmp(wanted->name, found->name) != 0)
+        if (strcasecmp(wanted->name, found->name) != 0)
             return FAILURE(OUTCOME_USAGE,
                            "%s is for other devices: it has '%s' on rank %d, but this run has '%s'",
                            following->name, wanted->name, wanted->rank, found->name);

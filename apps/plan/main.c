@@ -57,7 +57,8 @@ static outcome check_files(const struct program *program)
     for (size_t i = 0; i < program->profiles.count; i++)
         if (output_would_replace(program->out, program->profiles.items[i]))
             return FAILURE(OUTCOME_USAGE, "--out would overwrite the profile %s", program->out);
-    return program->out ? output_probe(program->out) : OUTCOME_OK;
+    outcome result = program->app.json ? output_spare_json(program->out) : OUTCOME_OK;
+    return !result && program->out ? output_probe(program->out) : result;
 }
 
 static void print_device(const struct device *device)

@@ -7,7 +7,6 @@
 enum { VERSION = 1 };
 #define VERSION_KEY "covey_profile_version"
 
-#define GROUP_KEYS "step|size|rounds|join_us|found_bytes"
 static const char *const method_keys[METHODS] = {NULL, "cpu_us", "thread_us", "warp_us",
                                                  "block_us"};
 
@@ -23,7 +22,7 @@ bool device_has_method(const struct device *device, enum step_kind kind, enum me
 size_t profile_find(const struct profile *profile, const char *name)
 {
     size_t kind = 0;
-    while (kind < profile->kind_count && strcmp(profile->kinds[kind]->device.name, name) != 0)
+    while (kind < profile->kind_count && strcasecmp(profile->kinds[kind]->device.name, name) != 0)
         kind++;
     return kind;
 }
@@ -41,21 +40,32 @@ static outcome refuse_kinds(void)
     return FAILURE(OUTCOME_USAGE, "more than %d kinds of device", MOST_KINDS);
 }
 
+static bool is_one_too_many(const struct profile *profile, const struct device *device)
+{
+    return profile_find(profile, device->name) == MOST_KINDS;
+}
+
+static outcome add_kind(struct profile *profile, const struct device *device)
+{
+    if (profile_find(profile, device->name) < profile->kind_count)
+        return OUTCOME_OK;
+    struct timings *timings = calloc(1, sizeof *timings);
+    if (!timings)
+        return OUT_OF_MEMORY();
+    timings->device = *device;
+    profile->kinds[profile->kind_count++] = timings;
+    return OUTCOME_OK;
+}
+
 outcome profile_add_kinds(struct profile *profile)
 {
     const struct machine *machine = &profile->setup.machine;
-    for (size_t i = 0; i < machine->count; i++) {
-        if (profile_find(profile, machine->devices[i].name) < profile->kind_count)
-            continue;
-        if (profile->kind_count == MOST_KINDS)
-            return refuse_kinds();
-        struct timings *timings = calloc(1, sizeof *timings);
-        if (!timings)
-            return OUT_OF_MEMORY();
-        timings->device = machine->devices[i];
-        profile->kinds[profile->kind_count++] = timings;
-    }
-    return OUTCOME_OK;
+    outcome result = OUTCOME_OK;
+    for (size_t i = 0; i < machine->count && !result; i++)
+        result = is_one_too_many(profile, &machine->devices[i])
+                     ? refuse_kinds()
+                     : add_kind(profile, &machine->devices[i]);
+    return result;
 }
 
 void profile_free(struct profile *profile)
@@ -86,10 +96,12 @@ static struct link read_link(struct value link)
 
 static void read_group(struct value item, size_t segments, struct timings *timings)
 {
+    value_check_keys(item,
+                     "step|size|rounds|join_us|found_bytes|cpu_us|thread_us|warp_us|block_us");
     enum step_kind kind = (enum step_kind)value_choice(value_get(item, "step"), "start|push|pull");
-    value_check_keys(item, !timings->device.memory ? GROUP_KEYS "|cpu_us"
-                           : kind == STEP_START    ? GROUP_KEYS "|thread_us"
-                                                   : GROUP_KEYS "|thread_us|warp_us|block_us");
+    for (enum method method = METHOD_CPU; method < METHODS; method++)
+        if (!device_has_method(&timings->device, kind, method))
+            value_forbid_keys(item, method_keys[method], "this step on this device");
     size_t size = value_whole(value_get(item, "size"), 0, SIZES - 1);
     struct group *group = &timings->groups[(size_t)kind * SIZES + size];
     if (group->rounds > 0)
@@ -105,6 +117,7 @@ static void read_group(struct value item, size_t segments, struct timings *timin
 /* `is_read` goes by kind. */
 static void read_timings(struct value item, struct profile *profile, bool *is_read)
 {
+    value_check_keys(item, "device|task_us|link|groups");
     char name[NAME_CAPACITY];
     value_text(value_get(item, "device"), name, sizeof name);
     size_t kind = profile_find(profile, name);
@@ -115,11 +128,11 @@ static void read_timings(struct value item, struct profile *profile, bool *is_re
     }
     is_read[kind] = true;
     struct timings *timings = profile->kinds[kind];
-    value_check_keys(item, timings->device.memory ? "device|task_us|link|groups"
-                                                  : "device|task_us|groups");
     timings->task = read_figure(item, "task_us");
     if (timings->device.memory)
         timings->link = read_link(value_get(item, "link"));
+    else
+        value_forbid_keys(item, "link", "a CPU");
     struct value groups = value_get(item, "groups");
     for (size_t i = 0; i < value_length(groups, 1, GROUPS); i++)
         read_group(value_item(groups, i), profile->setup.subject.segments, timings);
@@ -129,8 +142,12 @@ static void read_kinds(struct value root, struct profile *profile)
 {
     const struct machine *machine = &profile->setup.machine;
     struct value devices = value_get(root, "devices");
-    if (!root.document->result)
-        root.document->result = profile_add_kinds(profile);
+    for (size_t i = 0; i < machine->count && !root.document->result; i++) {
+        if (is_one_too_many(profile, &machine->devices[i]))
+            value_refuse(value_item(devices, i), "more than %d kinds of device", MOST_KINDS);
+        else
+            root.document->result = add_kind(profile, &machine->devices[i]);
+    }
     for (size_t i = 0; i < machine->count && !root.document->result; i++) {
         const struct device *device = &machine->devices[i];
         if (!profile->kinds[profile_find(profile, device->name)]->device.memory != !device->memory)

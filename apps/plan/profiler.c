@@ -22,7 +22,8 @@ static void deal_to_kind(struct profiler *profiler, const char *name)
     int count = 0;
     for (size_t i = 0; i < setup->machine.count; i++) {
         const struct device *device = &setup->machine.devices[i];
-        if (strcmp(device->name, name) == 0 && (!count || chosen[count - 1]->rank != device->rank))
+        if (strcasecmp(device->name, name) == 0 &&
+            (!count || chosen[count - 1]->rank != device->rank))
             chosen[count++] = device;
     }
     search_deal(profiler->assignments, setup->subject.segments, count);

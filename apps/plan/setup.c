@@ -65,7 +65,11 @@ json_t *location_tree(int rank, covey_memory memory)
 static void read_device(struct value item, struct machine *machine)
 {
     struct device device = {.cores = 1};
-    value_check_keys(item, value_has(item, "gpu") ? "rank|gpu|name|bytes" : "rank|name|cores");
+    value_check_keys(item, "rank|gpu|name|bytes|cores");
+    if (value_has(item, "gpu"))
+        value_forbid_keys(item, "cores", "a GPU");
+    else
+        value_forbid_keys(item, "bytes", "a device without gpu is a CPU, and");
     location_read(item, machine->ranks, &device.rank, &device.memory);
     value_text(value_get(item, "name"), device.name, sizeof device.name);
     if (device.memory)
@@ -94,12 +98,12 @@ static void read_machine(struct value root, struct machine *machine)
 void setup_read(struct value root, struct setup *setup)
 {
     struct subject *subject = &setup->subject;
-    value_text(value_get(root, "algorithm"), subject->algorithm, sizeof subject->algorithm);
+    value_word(value_get(root, "algorithm"), subject->algorithm, sizeof subject->algorithm);
     struct value graph = value_get(root, "graph");
     value_check_keys(graph, "vertices|edges|fingerprint");
     subject->vertices = value_whole(value_get(graph, "vertices"), 1, INT32_MAX);
     subject->edges = value_whole(value_get(graph, "edges"), 0, (size_t)LARGEST_FIGURE);
-    value_text(value_get(graph, "fingerprint"), subject->fingerprint, sizeof subject->fingerprint);
+    value_word(value_get(graph, "fingerprint"), subject->fingerprint, sizeof subject->fingerprint);
     subject->segments = value_whole(value_get(root, "segments"), 1, MOST_SEGMENTS);
     read_machine(root, &setup->machine);
 }

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/model_yaml.h"
 #include "base/settings_yaml.h"
+#include "draft.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -142,33 +143,23 @@ static bool take_lock(int lock)
     return false;
 }
 
-/* Closes the descriptor. */
-static bool write_draft(int draft, const struct model_table *table)
+static bool replace_file(const char *path, const struct model_table *table)
 {
-    /* mkostemp makes it private, but a team may share a folder. */
-    fchmod(draft, 0644);
-    FILE *file = fdopen(draft, "w");
-    if (!file) {
-        close(draft);
+    struct draft draft;
+    int error = draft_open_exactly(&draft, path);
+    if (error) {
+        errno = error;
         return false;
     }
-    bool is_whole = model_yaml_write(file, table);
-    return fclose(file) == 0 && is_whole;
-}
-
-static bool replace_file(const char *folder, const char *path, const struct model_table *table)
-{
-    char name[PATH_MAX];
-    path_of(folder, ".draft-XXXXXX", "", name);
-    int draft = mkostemp(name, O_CLOEXEC);
-    if (draft < 0)
-        return false;
-    if (write_draft(draft, table) && rename(name, path) == 0)
-        return true;
-    int reason = errno;
-    unlink(name);
-    errno = reason;
-    return false;
+    errno = EIO;
+    if (model_yaml_write(draft.file, table)) {
+        error = draft_commit(&draft);
+    } else {
+        error = errno;
+        draft_discard(&draft);
+    }
+    errno = error;
+    return !error;
 }
 
 static bool update_file(const char *folder, const struct model_row *rows, size_t count,
@@ -184,7 +175,7 @@ static bool update_file(const char *folder, const struct model_row *rows, size_t
         *has_warned = true;
     }
     bool is_done = reading == MODELS_FOREIGN || (model_table_update(&old, rows, count, &updated) &&
-                                                 replace_file(folder, path, &updated));
+                                                 replace_file(path, &updated));
     model_table_free(&old);
     model_table_free(&updated);
     return is_done;

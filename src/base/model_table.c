@@ -1,5 +1,6 @@
 /* Combines the timings of several ranks, and those of a run with the saved ones. */
 #include "base/model_table.h"
+#include "spelling.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,7 +36,7 @@ static int compare_in_file(const void *left, const void *right)
         return one->shape < other->shape ? -1 : 1;
     if (one->sms != other->sms)
         return one->sms < other->sms ? -1 : 1;
-    return strcmp(one->implementation, other->implementation);
+    return spelling_compare(one->implementation, other->implementation);
 }
 
 static int compare(const void *left, const void *right)

@@ -1,6 +1,7 @@
 /* Numbers are whole, so the program's locale does not matter. */
 #include "base/model_yaml.h"
 #include "base/settings_yaml.h"
+#include "spelling.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -50,6 +51,30 @@ static struct document_entry find(const struct record *record, const char *key)
     return (struct document_entry){key, record->entry.line, NULL};
 }
 
+/* `keys` ends with NULL. */
+static covey_status check_keys(const struct record *record, const char *const *keys)
+{
+    for (size_t i = 0; i < record->count; i++) {
+        struct document_entry entry = document_child(record->document, &record->entry, i);
+        const char *const *known = keys;
+        while (*known && strcmp(*known, entry.key) != 0)
+            known++;
+        if (!*known)
+            return DOCUMENT_FAIL(record->document, entry.line,
+                                 "unknown key \"%.64s\"; did you mean %s?", entry.key,
+                                 spelling_nearest(entry.key, keys));
+    }
+    return COVEY_OK;
+}
+
+static covey_status check_row_keys(const struct record *record)
+{
+    const char *keys[1 + COLUMNS + 1] = {NAME_KEY};
+    for (size_t i = 0; i < COLUMNS; i++)
+        keys[1 + i] = columns[i].key;
+    return check_keys(record, keys);
+}
+
 static covey_status read_number(const struct record *record, const struct column *column,
                                 void *object)
 {
@@ -75,6 +100,8 @@ static covey_status read_row(const struct document *document, const yaml_node_t 
 {
     struct record record = {document, {"each timing", node->start_mark.line + 1, node}, 0};
     covey_status status = document_mapping(document, &record.entry, &record.count);
+    if (!status)
+        status = check_row_keys(&record);
     for (size_t i = 0; !status && i < COLUMNS; i++)
         status = read_number(&record, &columns[i], row);
     if (status)
@@ -91,10 +118,17 @@ static covey_status read_row(const struct document *document, const yaml_node_t 
 static covey_status read_rows(struct document *document, struct document_entry list,
                               struct model_table *table)
 {
-    if (!list.value || list.value->type != YAML_SEQUENCE_NODE)
-        return DOCUMENT_FAIL(document, list.line, "%s must be a list", list.key);
-    for (const yaml_node_item_t *item = list.value->data.sequence.items.start;
-         item < list.value->data.sequence.items.top && table->count < MOST_SAVED_ROWS; item++) {
+    if (!list.value || list.value->type != YAML_SEQUENCE_NODE) {
+        const char *text = document_text(&list);
+        return text && !*text ? COVEY_OK
+                              : DOCUMENT_FAIL(document, list.line, "%s must be a list", list.key);
+    }
+    const yaml_node_item_t *item = list.value->data.sequence.items.start;
+    const yaml_node_item_t *end = list.value->data.sequence.items.top;
+    if (end - item > MOST_SAVED_ROWS)
+        return DOCUMENT_FAIL(document, list.line, "more than the limit of %d %s", MOST_SAVED_ROWS,
+                             list.key);
+    for (; item < end; item++) {
         struct model_row row = {0};
         covey_status status =
             read_row(document, yaml_document_get_node(&document->tree, *item), &row);
@@ -118,13 +152,18 @@ static enum model_reading read_document(struct document *document, struct model_
     static const struct column version_column = {VERSION_KEY, 0, 1, UINT64_MAX, false};
     struct record root = {document, document_root(document), 0};
     uint64_t version = 0;
-    if (document_mapping(document, &root.entry, &root.count) ||
-        read_number(&root, &version_column, &version))
+    if (document_mapping(document, &root.entry, &root.count))
         return MODELS_DAMAGED;
+    if (root.count == 0)
+        return MODELS_WHOLE;
+    /* A later version explains unknown keys, and an unknown key explains a missing version. */
+    covey_status status = read_number(&root, &version_column, &version);
     if (version > VERSION)
         return FAIL(MODELS_FOREIGN,
                     "%s has version %" PRIu64 " of the format, and this release knows only %d",
                     document->name, version, VERSION);
+    if (check_keys(&root, (const char *[]){VERSION_KEY, ROWS_KEY, NULL}) || status)
+        return MODELS_DAMAGED;
     return reading_of(read_rows(document, find(&root, ROWS_KEY), table));
 }
 

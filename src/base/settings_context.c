@@ -36,8 +36,8 @@ static covey_status read_address(const char *name, struct address *address)
     *address = (struct address){.row = context_table};
     snprintf(address->context, sizeof address->context, "%.*s", (int)(dot - context), context);
     for (const struct setting *row = context_table; row < context_table + CONTEXT_KEYS; row++)
-        if (setting_distance(dot + 1, key_of(row)) <
-            setting_distance(dot + 1, key_of(address->row)))
+        if (spelling_distance(dot + 1, key_of(row)) <
+            spelling_distance(dot + 1, key_of(address->row)))
             address->row = row;
     if (strcmp(dot + 1, key_of(address->row)) != 0)
         return FAIL(COVEY_ERROR_SETTING, "a context has no key \"%.64s\"; did you mean %s?",

@@ -10,6 +10,8 @@
 
 #define PREFIX CUSTOM_SECTION "."
 
+enum { MOST_CUSTOM_SETTINGS = 256 };
+
 bool custom_is_name(const char *name)
 {
     return strncmp(name, PREFIX, strlen(PREFIX)) == 0;
@@ -26,6 +28,14 @@ static struct custom_setting *find(const struct settings *settings, const char *
     while (setting && strcmp(setting->name, name) != 0)
         setting = setting->next;
     return setting;
+}
+
+static int count(const struct settings *settings)
+{
+    int total = 0;
+    for (const struct custom_setting *setting = settings->custom; setting; setting = setting->next)
+        total++;
+    return total;
 }
 
 static struct custom_setting *add(struct settings *settings, const char *name)
@@ -51,6 +61,9 @@ covey_status custom_assign(struct settings *settings, const char *name, const ch
     if (!settings)
         return COVEY_OK;
     struct custom_setting *setting = find(settings, name);
+    if (!setting && count(settings) == MOST_CUSTOM_SETTINGS)
+        return FAIL(COVEY_ERROR_SETTING, "more than the limit of %d custom settings",
+                    MOST_CUSTOM_SETTINGS);
     setting = setting ? setting : add(settings, name);
     if (setting) {
         free(setting->value.text);
@@ -107,8 +120,8 @@ static covey_status refuse_undeclared(const struct settings *settings, const cha
 {
     const char *nearest = NULL;
     for (const struct custom_setting *other = settings->custom; other; other = other->next)
-        if (other->is_declared && (!nearest || setting_distance(stray->name, other->name) <
-                                                   setting_distance(stray->name, nearest)))
+        if (other->is_declared && (!nearest || spelling_distance(stray->name, other->name) <
+                                                   spelling_distance(stray->name, nearest)))
             nearest = other->name;
     set_error("policy \"%.64s\" has no setting %s (from %s)", policy, stray->name,
               stray->value.origin);

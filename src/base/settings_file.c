@@ -90,7 +90,7 @@ static bool is_top_key(const char *key)
 
 static void keep_nearer(const char *key, const char *candidate, char nearest[SETTING_NAME_CAPACITY])
 {
-    if (setting_distance(key, candidate) < setting_distance(key, nearest))
+    if (spelling_distance(key, candidate) < spelling_distance(key, nearest))
         snprintf(nearest, SETTING_NAME_CAPACITY, "%s", candidate);
 }
 
@@ -111,9 +111,9 @@ static covey_status unknown_section(const struct reader *reader, const struct do
     /* A setting outside its section, such as "workers" or "cpu.workers", is the other slip. */
     const char *name = setting_nearest(entry->key)->name;
     const char *key = strchr(name, '.') + 1;
-    size_t distance = setting_distance(entry->key, nearest);
-    if (setting_distance(entry->key, name) < distance ||
-        setting_distance(entry->key, key) < distance)
+    size_t distance = spelling_distance(entry->key, nearest);
+    if (spelling_distance(entry->key, name) < distance ||
+        spelling_distance(entry->key, key) < distance)
         snprintf(nearest, sizeof nearest, "%.*s: {%s: ...}", (int)(key - name - 1), name, key);
     return DOCUMENT_FAIL(reader->document, entry->line,
                          "unknown section \"%.64s\"; did you mean %s?", entry->key, nearest);

@@ -5,40 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
-static size_t smaller(size_t first, size_t second)
-{
-    return first < second ? first : second;
-}
-
 static char in_variable(char letter)
 {
     if (letter == '.')
         return '_';
     return ascii_upper(letter);
-}
-
-static bool is_same(char first, char second)
-{
-    return in_variable(first) == in_variable(second);
-}
-
-size_t setting_distance(const char *first, const char *second)
-{
-    size_t height = strnlen(first, SETTING_NAME_CAPACITY);
-    size_t width = strnlen(second, SETTING_NAME_CAPACITY);
-    /* Between the first i letters of one name and the first j of the other. */
-    size_t edits[SETTING_NAME_CAPACITY + 1][SETTING_NAME_CAPACITY + 1];
-    for (size_t i = 0; i <= SETTING_NAME_CAPACITY; i++)
-        edits[i][0] = edits[0][i] = i;
-    for (size_t i = 0; i < height; i++)
-        for (size_t j = 0; j < width; j++) {
-            size_t least = smaller(edits[i][j] + !is_same(first[i], second[j]),
-                                   smaller(edits[i][j + 1], edits[i + 1][j]) + 1);
-            bool is_swap = i > 0 && j > 0 && is_same(first[i], second[j - 1]) &&
-                           is_same(first[i - 1], second[j]);
-            edits[i + 1][j + 1] = is_swap ? smaller(least, edits[i - 1][j - 1] + 1) : least;
-        }
-    return edits[height][width];
 }
 
 static const char *key_of(const char *name)
@@ -54,7 +25,7 @@ const struct setting *setting_nearest(const char *name)
     for (const struct setting *row = setting_table; row < setting_table + setting_count; row++) {
         /* The key counts twice, so that a right key in a wrong section is recognised. */
         size_t distance =
-            setting_distance(name, row->name) + setting_distance(key_of(name), key_of(row->name));
+            spelling_distance(name, row->name) + spelling_distance(key_of(name), key_of(row->name));
         if (distance < least) {
             least = distance;
             nearest = row;

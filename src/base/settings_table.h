@@ -3,6 +3,7 @@
 #define COVEY_BASE_SETTINGS_TABLE_H
 
 #include "base/settings.h"
+#include "spelling.h"
 
 enum { SETTING_NAME_CAPACITY = 64, SETTING_RANGE_CAPACITY = 128 };
 
@@ -50,9 +51,6 @@ const struct setting *setting_nearest(const char *name);
 /* The first row of the section whose name is the first `length` bytes of `section`, or NULL. */
 const struct setting *setting_section(const char *section, size_t length);
 
-/* How many edits or swaps of letters lie between two names, case and '.' against '_' aside. */
-size_t setting_distance(const char *first, const char *second);
-
 /* Whether a part of a name that the user chooses can be spelled as an environment variable too. */
 bool setting_is_word(const char *text, size_t length);
 
@@ -73,16 +71,5 @@ covey_status setting_assign(struct settings *settings, const struct setting *row
 
 /* A decimal number with an optional minus sign, or NaN. */
 double setting_parse_number(const char *text);
-
-/* tolower and toupper follow the program's locale, where 'I' and 'i' need not be a pair. */
-static inline char ascii_lower(char letter)
-{
-    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
-}
-
-static inline char ascii_upper(char letter)
-{
-    return (char)(letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter);
-}
 
 #endif

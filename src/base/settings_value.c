@@ -45,11 +45,7 @@ struct number {
 
 static bool is_word(const char *text, const char *word)
 {
-    while (*text && ascii_lower(*text) == ascii_lower(*word)) {
-        text++;
-        word++;
-    }
-    return !*text && !*word;
+    return spelling_compare(text, word) == 0;
 }
 
 static bool parse_number(const char *text, struct number *number)

@@ -1,5 +1,6 @@
 /* Loading a YAML file within fixed limits, and errors that name its lines. */
 #include "base/settings_yaml.h"
+#include "base/hash.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,6 +63,12 @@ static int depth_change(yaml_token_type_t type)
     return (int)opens - (int)closes;
 }
 
+static covey_status refuse_depth(const struct document *document, size_t line)
+{
+    return DOCUMENT_FAIL(document, line, "nested deeper than the limit of %d levels",
+                         DOCUMENT_MAX_DEPTH);
+}
+
 /* libyaml's time grows with the square of the depth, of the anchors and of the tag directives, so
  * these are counted on its tokens first. Syntax errors are left for the loader to report. */
 static covey_status check_limits(const struct document *document, const char *text, size_t size)
@@ -80,14 +87,52 @@ static covey_status check_limits(const struct document *document, const char *te
                    token.type == YAML_TAG_DIRECTIVE_TOKEN;
         size_t line = token.start_mark.line + 1;
         if (depth > DOCUMENT_MAX_DEPTH)
-            status = DOCUMENT_FAIL(document, line, "nested deeper than the limit of %d levels",
-                                   DOCUMENT_MAX_DEPTH);
+            status = refuse_depth(document, line);
         else if (aliases > DOCUMENT_MAX_ALIASES)
             status = DOCUMENT_FAIL(document, line, "more than the limit of %d anchors and aliases",
                                    DOCUMENT_MAX_ALIASES);
         yaml_token_delete(&token);
     }
     yaml_parser_delete(&parser);
+    return status;
+}
+
+struct expansion {
+    struct document *document;
+    size_t bytes;
+    size_t line; /* The furthest so far, since an alias has the line of its anchor. */
+};
+
+/* Readers follow aliases, so a short file could otherwise keep them busy for hours. */
+static covey_status check_expansion(struct expansion *expansion, int id, int depth)
+{
+    const yaml_node_t *node = yaml_document_get_node(&expansion->document->tree, id);
+    if (!node)
+        return COVEY_OK;
+    if (node->start_mark.line >= expansion->line)
+        expansion->line = node->start_mark.line + 1;
+    expansion->bytes += 1 + (node->type == YAML_SCALAR_NODE ? node->data.scalar.length : 0);
+    if (expansion->bytes > DOCUMENT_MAX_EXPANDED)
+        return DOCUMENT_FAIL(expansion->document, expansion->line,
+                             "aliases expand the file beyond the limit of %d bytes",
+                             DOCUMENT_MAX_EXPANDED);
+    if (node->type == YAML_SCALAR_NODE)
+        return COVEY_OK;
+    if (depth == DOCUMENT_MAX_DEPTH)
+        return refuse_depth(expansion->document, expansion->line);
+    covey_status status = COVEY_OK;
+    if (node->type == YAML_SEQUENCE_NODE) {
+        for (const yaml_node_item_t *item = node->data.sequence.items.start;
+             item < node->data.sequence.items.top && !status; item++)
+            status = check_expansion(expansion, *item, depth + 1);
+        return status;
+    }
+    for (const yaml_node_pair_t *pair = node->data.mapping.pairs.start;
+         pair < node->data.mapping.pairs.top && !status; pair++) {
+        status = check_expansion(expansion, pair->key, depth + 1);
+        if (!status)
+            status = check_expansion(expansion, pair->value, depth + 1);
+    }
     return status;
 }
 
@@ -136,7 +181,10 @@ covey_status document_load(struct document *document, const char *name, const ch
     if (status)
         return status;
     if (yaml_parser_load(&parser, &document->tree)) {
-        status = check_end(document, &parser);
+        /* libyaml numbers the nodes from 1, and the first is the root. */
+        status = check_expansion(&(struct expansion){.document = document}, 1, 0);
+        if (!status)
+            status = check_end(document, &parser);
         if (status)
             document_free(document);
     } else {
@@ -194,9 +242,7 @@ char *document_join(const struct document *document, const struct document_entry
     for (const yaml_node_item_t *item = first; item < end && is_whole; item++) {
         const char *text =
             scalar_text(yaml_document_get_node((yaml_document_t *)&document->tree, *item));
-        /* Aliases can make a list far longer than its file. */
-        is_whole = text && fprintf(out, "%s%s", item > first ? "," : "", text) >= 0 &&
-                   ftell(out) <= DOCUMENT_MAX_BYTES;
+        is_whole = text && fprintf(out, "%s%s", item > first ? "," : "", text) >= 0;
     }
     if (fclose(out) == 0 && is_whole)
         return joined;
@@ -214,8 +260,14 @@ struct document_entry document_child(const struct document *document,
                                    yaml_document_get_node(tree, pair->value)};
 }
 
+/* A hash table of a mapping's keys so far. A slot is 0, or a key's index plus 1. */
+struct seen_keys {
+    size_t size;
+    uint16_t slots[2 * DOCUMENT_MAX_KEYS];
+};
+
 static covey_status check_key(const struct document *document, const struct document_entry *entry,
-                              size_t index)
+                              size_t index, struct seen_keys *seen)
 {
     struct document_entry child = document_child(document, entry, index);
     if (!child.key)
@@ -223,14 +275,14 @@ static covey_status check_key(const struct document *document, const struct docu
     if (strcmp(child.key, "<<") == 0)
         return DOCUMENT_FAIL(document, child.line,
                              "merge keys (<<) are not supported: alias a whole mapping instead");
-    const yaml_node_pair_t *pairs = entry->value->data.mapping.pairs.start;
-    for (size_t i = 0; i < index; i++) {
-        const yaml_node_t *earlier =
-            yaml_document_get_node((yaml_document_t *)&document->tree, pairs[i].key);
-        if (strcmp((const char *)earlier->data.scalar.value, child.key) == 0)
+    size_t slot = hash_text(child.key) % seen->size;
+    for (; seen->slots[slot]; slot = (slot + 1) % seen->size) {
+        struct document_entry earlier = document_child(document, entry, seen->slots[slot] - 1U);
+        if (earlier.key && strcmp(earlier.key, child.key) == 0)
             return DOCUMENT_FAIL(document, child.line, "duplicate key \"%.64s\", first on line %zu",
-                                 child.key, earlier->start_mark.line + 1);
+                                 child.key, earlier.line);
     }
+    seen->slots[slot] = (uint16_t)(index + 1);
     return COVEY_OK;
 }
 
@@ -253,8 +305,11 @@ covey_status document_mapping(const struct document *document, const struct docu
     if (keys > DOCUMENT_MAX_KEYS)
         return DOCUMENT_FAIL(document, entry->line, "%.64s has more than the limit of %d keys",
                              entry->key, DOCUMENT_MAX_KEYS);
+    struct seen_keys seen;
+    seen.size = 2 * keys;
+    memset(seen.slots, 0, seen.size * sizeof *seen.slots);
     for (size_t i = 0; i < keys; i++) {
-        covey_status status = check_key(document, entry, i);
+        covey_status status = check_key(document, entry, i, &seen);
         if (status)
             return status;
     }

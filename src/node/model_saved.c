@@ -3,6 +3,7 @@
 #include "base/model_yaml.h"
 #include "node/model_partition.h"
 #include "node/node.h"
+#include "spelling.h"
 
 #include <math.h>
 #include <string.h>
@@ -50,7 +51,8 @@ static void restore(covey_kernel *kernel, covey_kind kind, const struct model_ro
                                  .work = fmax((double)(row->flops ? row->flops : row->bytes), 1),
                                  .seconds = 1e-9 * (double)row->nanoseconds};
     for (int i = 0; i < set->counts[side_of(kind)]; i++)
-        if (strcmp(kernel->implementation_names[side_of(kind)][i], row->implementation) == 0)
+        if (spelling_compare(kernel->implementation_names[side_of(kind)][i], row->implementation) ==
+            0)
             model_set_restore(set, kind, i, saved);
 }
 

@@ -6,6 +6,16 @@ add_executable(test_readers test_readers.c)
 target_link_libraries(test_readers PRIVATE app_files PkgConfig::CMOCKA)
 covey_test(apps.readers COMMAND test_readers)
 
+add_executable(test_drafts test_drafts.c)
+target_link_libraries(test_drafts PRIVATE covey_support PkgConfig::CMOCKA)
+covey_test(apps.drafts COMMAND test_drafts)
+
+add_executable(mortal-gemm mortal.c ${PROJECT_SOURCE_DIR}/apps/gemm/main.c)
+target_link_libraries(mortal-gemm PRIVATE app_gemm)
+target_link_options(mortal-gemm PRIVATE LINKER:--wrap=covey_submit,--wrap=MPI_Ssend)
+covey_test(apps.killed COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/killed.sh
+  $<TARGET_FILE_DIR:mortal-gemm> ${MPIEXEC_EXECUTABLE})
+
 add_executable(test_verifier test_verifier.c)
 target_link_libraries(test_verifier PRIVATE app_gemm PkgConfig::CMOCKA)
 covey_test(apps.verifier.1 RANKS 1 COMMAND test_verifier)

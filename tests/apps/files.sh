@@ -20,6 +20,15 @@ ln -s c3.npy link.npy
 verified 2 covey-gemm --a c3.npy --b a.mtx --out link.npy --tile 2
 expect_values c3.npy 8 "26 31 36 62 76 90"
 
+# Pipes are written as they are.
+mkfifo result trace
+timeout 60 cat result >piped.npy &
+timeout 60 cat trace >piped.json &
+verified 2 covey-gemm --a a.mtx --b b.mtx.gz --out result --trace trace
+wait
+cmp c.npy piped.npy
+[ "$(tail -n 1 piped.json)" = "]}" ] || fail "the trace is not whole"
+
 # A result larger than one write is the same from any number of ranks, and reads back.
 verified 1 covey-gemm --m 1100 --n 1003 --k 1 --out one.npy --tile 600
 verified 4 covey-gemm --m 1100 --n 1003 --k 1 --out four.npy --tile 600
@@ -40,7 +49,6 @@ market short.mtx "coordinate real general" "3 3 2" "1 1 1"
 market huge.mtx "coordinate real general" "2000000000 2000000000 1" "1 1 1"
 market large.mtx "array real general" "1 1" 1e30
 head -c 150 c.npy >short.npy
-mkfifo pipe
 
 refused 2 "a.mtx (3 x 2) by a.mtx (3 x 2)" 3 covey-gemm --a a.mtx --b a.mtx --out new.npy
 refused 2 "short.mtx:3: truncated" 2 covey-gemm --a c.npy --b short.mtx --out c.npy
@@ -50,7 +58,7 @@ refused 2 "absent.mtx: No such file" 2 covey-gemm --a a.mtx --b absent.mtx
 refused 2 "huge.mtx (2000000000 x 2000000000) needs" 2 covey-gemm --a huge.mtx --b huge.mtx
 refused 2 "--trace would overwrite" 0 covey-gemm --a c.npy --b c.npy --trace ./c.npy
 refused 2 "cannot write absent/c.npy" 2 covey-gemm --n 8 --out absent/c.npy
-refused 2 "cannot write pipe" 0 covey-gemm --n 8 --out pipe
+refused 2 "cannot write .: Is a directory" 0 covey-gemm --n 8 --out .
 
 refused 1 overflowed 2 covey-gemm --a large.mtx --b large.mtx --precision single --out c.npy --json
 expect verified false

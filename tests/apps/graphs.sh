@@ -67,7 +67,10 @@ for flag in out save-graph profile trace; do
 done
 refused 2 "--trace would overwrite" "$@" --out new.txt --trace ./new.txt
 refused 2 "is not a trace" "$@" --set trace.file=roads.csv
-refused 2 "the report goes there" "$@" --out /dev/stdout
+refused 2 "the report goes there" "$@" --out /dev/stdout --json
+succeeds "$@" --out /dev/stdout
+[ "$(head -n 1 "$out")" = "vertex depth parent" ] || fail "the result is not on standard output"
+grep -q verified "$out" || fail "no report after the result"
 attempt "$@" --out new.txt --set trace.file=new.txt
 [ $status = 2 ] || fail "the trace replaced the result"
 

@@ -53,6 +53,7 @@ refused 2 "another graph" 0 covey-sssp --graph turned.txt --undirected --plan fi
 # A small graph gets fewer segments than it is asked to.
 succeeds 0 covey-bfs --kronecker 5 --segments 16 --profile few.yaml
 succeeds 0 covey-plan few.yaml --out few-plan.yaml
+sed -i 's/: ["a-z][^,}]*/\U&/g; s/$/\r/' few-plan.yaml
 verified 0 covey-bfs --kronecker 5 --segments 16 --plan few-plan.yaml
 
 set -- --kronecker 8 --plan plan.yaml

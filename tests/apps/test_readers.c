@@ -186,6 +186,7 @@ static void market_errors(void **state)
         {COORDINATE "real symmetric\n2 2 2\n2 1 1\n1 2 1\n", ":4: entries on both sides"},
         {COORDINATE "real skew-symmetric\n2 2 1\n1 1 1\n", ":3: a skew-symmetric"},
         {ARRAY "real general\n2 2\n1 2\n3 4\n", ":3: expected one value a line"},
+        {ARRAY "real general\n40000 40000\n1\n", ":2: truncated: 55 bytes cannot hold"},
         {ARRAY "real general\n2 2\n1\n2\n3\n", ":5: truncated: the file ends after 3 of 4"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -363,7 +364,7 @@ static void failed_write_keeps_the_old_file(void **state)
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &usual), 0);
     assert_int_equal(result, OUTCOME_FAILED);
     assert_int_equal(file_size(), strlen("old"));
-    assert_int_not_equal(access(output.temporary, F_OK), 0);
+    assert_int_not_equal(access(output.draft.name, F_OK), 0);
 }
 
 int main(void)

@@ -119,6 +119,24 @@ TEST(implementations_are_known_by_name)
     assert_int_equal(run_tasks(COVEY_KIND_GPU, 1), 0);
 }
 
+TEST(a_name_may_be_in_other_letter_case)
+{
+    begin(BOTH, false);
+    run_tasks(COVEY_KIND_GPU, 1);
+    finish();
+    if (rank == 0) {
+        const char *path = ".cache/covey/models/gpu-test-device/k.yaml";
+        char text[1024];
+        snprintf(text, sizeof text, "%s", read_text(path));
+        char *name = strstr(text, "slow");
+        assert_non_null(name);
+        name[0] = 'S';
+        write_text(path, text);
+    }
+    begin(BOTH, false);
+    assert_int_equal(run_tasks(COVEY_KIND_GPU, 1), 0);
+}
+
 TEST(each_type_of_hardware_has_its_file_in_the_home)
 {
     begin(BOTH, false);
@@ -219,6 +237,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         SAVING_TEST(each_rank_profits_from_what_another_has_learned),
         SAVING_TEST(implementations_are_known_by_name),
+        SAVING_TEST(a_name_may_be_in_other_letter_case),
         SAVING_TEST(each_type_of_hardware_has_its_file_in_the_home),
         SAVING_TEST(many_rows_cross_between_ranks),
         SAVING_TEST(ranks_may_save_apart_or_not_at_all),

@@ -95,6 +95,66 @@ TEST(an_editors_changes_do_no_harm)
     expect_only(500, 7);
 }
 
+TEST(an_empty_file_has_no_timings_and_no_fault)
+{
+    static const char *const texts[] = {"", "\xef\xbb\xbf", "\r\n# Cleared.\r\n", HEAD};
+    for (size_t i = 0; i < COUNT(texts); i++) {
+        write_text("k.yaml", texts[i]);
+        warnings_begin();
+        size_t count = load();
+        save(row(1, 500, 7));
+        assert_string_equal(warnings_end(), "");
+        assert_int_equal(count, 0);
+        assert_string_equal(read_text("k.yaml"), HEAD ROW);
+    }
+}
+
+TEST(a_run_replaces_a_timing_whose_name_has_other_letter_case)
+{
+    save((struct model_row){"k", "FAST", 1, 8, 0, 900, 7, 0});
+    save((struct model_row){"k", "fast", 1, 8, 0, 100, 7, 0});
+    expect_only(100, 7);
+}
+
+static void write_repeated(const char *start, const char *part, int count)
+{
+    FILE *file = fopen("k.yaml", "w");
+    assert_non_null(file);
+    fputs(start, file);
+    for (int i = 0; i < count; i++)
+        fputs(part, file);
+    fclose(file);
+}
+
+TEST(files_past_the_limits_are_refused)
+{
+    static const struct {
+        const char *start;
+        const char *part;
+        int count;
+        const char *words;
+    } cases[] = {{"", "#", (1 << 20) + 1, "k.yaml: larger than the limit of 1048576 bytes"},
+                 {HEAD " ", "[", 1000000, "k.yaml:3: nested deeper than the limit of 16 levels"},
+                 {HEAD "- &a {}\n", "- *a\n", 1024, "k.yaml:1027: more than the limit of 1024"},
+                 {HEAD, ROW, 513, "k.yaml:2: more than the limit of 512 timings"}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        write_repeated(cases[i].start, cases[i].part, cases[i].count);
+        warnings_begin();
+        size_t count = load();
+        expect_warning(cases[i].words);
+        assert_int_equal(count, 0);
+    }
+}
+
+TEST(a_link_in_a_files_place_is_not_written_through)
+{
+    write_text("other", "");
+    assert_int_equal(symlink("other", "k.yaml"), 0);
+    save(row(1, 500, 7));
+    assert_string_equal(read_text("other"), "");
+    expect_only(500, 7);
+}
+
 static struct model_row merged(struct model_row one, struct model_row other)
 {
     struct model_row rows[] = {one, row(9, 1, 1), other};
@@ -158,10 +218,17 @@ TEST(a_full_file_drops_its_oldest)
 TEST(a_damaged_file_costs_a_warning_and_is_replaced)
 {
     static const char *const cases[][2] = {
-        {"", "covey_models_version is missing"},
+        {"timings: []", "k.yaml:1: covey_models_version is missing"},
+        {"covey_model_version: 1", "k.yaml:1: unknown key \"covey_model_version\"; did you mean "
+                                   "covey_models_version?"},
+        {HEAD "Timing: []", "k.yaml:3: unknown key \"Timing\"; did you mean timings?"},
+        {HEAD ROW "- {flop: 1}", "k.yaml:4: unknown key \"flop\"; did you mean flops?"},
+        {HEAD "- {shape: [1]}", "k.yaml:3: shape must be a whole number"},
+        {HEAD "- shape: 1\n  bytes: 1\n  nanoseconds: 1\n  samples: 8",
+         "k.yaml:6: samples must be a whole number from 1 to 7"},
         {"\xff\x01garbage", "k.yaml:1: "},
         {"- a list", "must hold \"key: value\" pairs"},
-        {HEAD, "k.yaml:2: timings must be a list"},
+        {HEAD "  7", "k.yaml:2: timings must be a list"},
         {HEAD ROW "- {implementation: \"1\", sha", "invalid YAML"},
         {HEAD ROW "- 7", "k.yaml:4: each timing must hold"},
         {HEAD ROW "- {shape: 1}", "k.yaml:4: bytes is missing"},
@@ -289,6 +356,10 @@ int main(void)
         STORE_TEST(the_text_is_as_documented),
         STORE_TEST(any_name_and_number_comes_back),
         STORE_TEST(an_editors_changes_do_no_harm),
+        STORE_TEST(an_empty_file_has_no_timings_and_no_fault),
+        STORE_TEST(a_run_replaces_a_timing_whose_name_has_other_letter_case),
+        STORE_TEST(files_past_the_limits_are_refused),
+        STORE_TEST(a_link_in_a_files_place_is_not_written_through),
         STORE_TEST(ranks_that_agree_are_averaged_and_a_disturbed_one_is_outvoted),
         STORE_TEST(a_run_replaces_what_it_timed_and_keeps_the_rest),
         STORE_TEST(a_lone_long_sample_counts_only_if_it_keeps_coming),

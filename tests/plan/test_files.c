@@ -64,6 +64,15 @@ static void assert_refused(outcome result, const char *words)
         fail_msg("expected \"%s\", but got %d: \"%s\"", words, result, failure_message());
 }
 
+static void expect_same_meaning(enum sample sample, const char *from, const char *to)
+{
+    char text[TEXT_CAPACITY];
+    write_changed("in.yaml", sample, from, to, 1);
+    assert_int_equal(copy(sample), OUTCOME_OK);
+    read_text("out.yaml", text);
+    assert_string_equal(text, samples[sample]);
+}
+
 static void files_as_users_save_them_mean_the_same(void **state)
 {
     (void)state;
@@ -73,14 +82,26 @@ static void files_as_users_save_them_mean_the_same(void **state)
                                       {"covey_", "\xef\xbb\xbf"
                                                  "covey_"},
                                       {"covey_", "%YAML 1.1\n---\ncovey_"},
+                                      {": bfs", ": BFS"},
+                                      {"abcdef", "ABCDEF"},
                                       {"\"", "'"}};
+    for (enum sample sample = 0; sample < SAMPLES; sample++)
+        for (size_t i = 0; i < COUNT_OF(changes); i++)
+            expect_same_meaning(sample, changes[i][0], changes[i][1]);
+    expect_same_meaning(PLAN, "push: thread, pull: warp", "push: Thread, pull: WARP");
+    expect_same_meaning(PLAN, ": cpu", ": CPU");
+    expect_same_meaning(PROFILE, "step: pull", "step: Pull");
+    expect_same_meaning(PROFILE, "device: \"Big Card\"", "device: big card");
+}
+
+static void an_empty_file_is_called_so(void **state)
+{
+    (void)state;
+    const char *const texts[] = {"", "\xef\xbb\xbf", "\r\n# A note.\r\n", "---"};
     for (enum sample sample = 0; sample < SAMPLES; sample++) {
-        for (size_t i = 0; i < COUNT_OF(changes); i++) {
-            char text[TEXT_CAPACITY];
-            write_changed("in.yaml", sample, changes[i][0], changes[i][1], 1);
-            assert_int_equal(copy(sample), OUTCOME_OK);
-            read_text("out.yaml", text);
-            assert_string_equal(text, samples[sample]);
+        for (size_t i = 0; i < COUNT_OF(texts); i++) {
+            write_changed("in.yaml", sample, samples[sample], texts[i], 1);
+            assert_refused(copy(sample), "in.yaml:1: the file is empty");
         }
     }
 }
@@ -106,7 +127,11 @@ static void refuses_faults_that_either_file_can_have(void **state)
         {"version: 1", "version: 2\nnovelty: 1", "in.yaml:1: version 2 of the format"},
         {"version: 1", "version: 0", ":1: covey_p"},
         {"covey_", "other_", ":1: not a file of this kind"},
-        {"ranks: 1", "ranks: 1\nrnks: 1", ":6: unknown key 'rnks'"},
+        {"ranks: 1", "ranks: 1\nrnks: 1", ":6: unknown key 'rnks'; did you mean ranks?"},
+        {"version", "verison", "verison'; did you mean covey_p"},
+        {"edges", "Edges", ":3: unknown key 'Edges'; did you mean edges?"},
+        {"gpu: 0, name", "gup: 0, name", ":8: unknown key 'gup'; did you mean gpu?"},
+        {", bytes: ", ", cores: ", ":8: a GPU has no cores"},
         {"ranks: 1", "ranks: 1\nranks: 1", ":6: ranks is given twice"},
         {"ranks: 1", "ranks: 1\n[a]: 1", ":6: unknown key"},
         {"ranks: 1\n", "", "ranks is missing"},
@@ -126,7 +151,7 @@ static void refuses_faults_that_either_file_can_have(void **state)
         {"segments: 2", "segments: 3", "must have 3 items, not 2"},
         {"algorithm: bfs", "algorithm: {}", ":2: algorithm must be a line"},
         {"cores: 2", "cores: -2", ":7: cores must be"},
-        {"cores: 2", "bytes: 2", ":7: unknown key 'bytes'"},
+        {"cores: 2", "bytes: 2", ":7: a device without gpu is a CPU, and has no bytes"},
         {"- {rank: 0, name", "- 5\n- {rank: 0, name", ":7: devices must hold"},
         {"{rank: 0, name", "{rank: 1, name", ":7: rank must be a whole number from 0 to 0"},
         {"gpu: 0, name", "gpu: 1, name", ":8: a rank's GPUs must be listed in order"},
@@ -143,7 +168,11 @@ static void refuses_faulty_profiles(void **state)
         {"[900, 20]", "[900, nan]", ":19: cpu_us must be a number"},
         {"[900, 20]", "[900, 1e999]", ":19: cpu_us must be a number"},
         {"[900, 20]", "900", ":19: cpu_us must be a list"},
-        {"cpu_us", "warp_us", ":19: unknown key 'warp_us'"},
+        {"cpu_us", "warp_us", ":19: this step on this device has no warp_us"},
+        {"cpu_us", "cpu_ms", ":19: unknown key 'cpu_ms'; did you mean cpu_us?"},
+        {"step:", "setp:", ":14: unknown key 'setp'; did you mean step?"},
+        {"device:", "devise:", ":11: unknown key 'devise'; did you mean device?"},
+        {"task_us: 0.5", "link: 0\n  task_us: 0.5", ":12: a CPU has no link"},
         {"    warp_us: [30, 900]\n", "", ":24: warp_us is missing"},
         {"step: pull", "step: jump", ":14: step must be start|push|pull"},
         {"size: 2", "size: 16", ":15: size must be"},
@@ -161,6 +190,7 @@ static void refuses_faulty_plans(void **state)
     (void)state;
     const struct fault faults[] = {
         {"push: thread", "push: cpu", ":11: push must be thread|warp|block"},
+        {"pull: cpu", "pul: cpu", ":12: unknown key 'pul'; did you mean pull?"},
         {"pull: cpu", "pull: warp", ":12: pull must be cpu"},
         {"gpu: 0, push", "gpu: 1, push", ":11: this GPU of rank 0 is not among the devices"},
         {"rank: 0, push", "rank: 1, push", ":12: rank must be"},
@@ -171,12 +201,22 @@ static void refuses_faulty_plans(void **state)
 static void refuses_files_past_the_limits(void **state)
 {
     (void)state;
-    write_changed("in.yaml", PLAN, "122", "[", 1000000);
-    assert_refused(copy(PLAN), ":9: nested deeper than 8 levels");
+    for (enum sample sample = 0; sample < SAMPLES; sample++) {
+        write_changed("in.yaml", sample, "bfs", "[", 1000000);
+        assert_refused(copy(sample), ":2: nested deeper than 8 levels");
+        assert_int_equal(truncate("in.yaml", MOST_DOCUMENT_BYTES + 1), 0);
+        assert_refused(copy(sample), "in.yaml: larger than 16 MiB");
+    }
     write_changed("in.yaml", PROFILE, "700", "0,", MOST_DOCUMENT_VALUES);
     assert_refused(copy(PROFILE), ":33: more than 1048576 values");
-    write_changed("in.yaml", PLAN, "122", "12345678", MOST_DOCUMENT_BYTES / 8);
-    assert_refused(copy(PLAN), "in.yaml: larger than 16 MiB");
+
+    char devices[TEXT_CAPACITY];
+    char *end = devices;
+    for (int gpu = 1; gpu < MOST_KINDS; gpu++)
+        end += sprintf(end, "- {rank: 0, gpu: %d, name: g%d, bytes: 1}\n", gpu, gpu);
+    sprintf(end, "sources");
+    write_changed("in.yaml", PROFILE, "sources", devices, 1);
+    assert_refused(copy(PROFILE), "in.yaml:23: more than 16 kinds of device");
 }
 
 /* Only the last line feed can be spared. */
@@ -230,6 +270,7 @@ int main(int argc, char **argv)
     if (!mkdtemp(folder) || chdir(folder) != 0)
         return 1;
     const struct CMUnitTest tests[] = {cmocka_unit_test(files_as_users_save_them_mean_the_same),
+                                       cmocka_unit_test(an_empty_file_is_called_so),
                                        cmocka_unit_test(refuses_faults_that_either_file_can_have),
                                        cmocka_unit_test(refuses_faulty_profiles),
                                        cmocka_unit_test(refuses_faulty_plans),

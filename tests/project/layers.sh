@@ -9,7 +9,7 @@ allowed_for() {
     case $1 in
     include/covey/covey.h | include/covey/runtime.h) echo mpi ;;
     include/covey/cublas.h) echo gpu ;;
-    include/*) ;;
+    include/* | support/*) ;;
     src/base/*) echo base yaml jansson ;;
     src/node/*) echo base node device hwloc ;;
     src/cluster/*) echo base node device cluster transport mpi ;;
@@ -55,7 +55,7 @@ check_includes() {
 }
 
 list_violations() {
-    for folder in include src apps bench examples tools; do
+    for folder in include support src apps bench examples tools; do
         [ ! -d "$folder" ] || find "$folder" -name '*.[ch]' -o -name '*.cu' -o -name '*.cpp'
     done | while read -r file; do
         check_includes "$file"

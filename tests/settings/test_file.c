@@ -56,7 +56,7 @@ static void errors_name_the_line_and_the_cause(void **state)
         {"ranks:\n  1: {}\n  1: {}", "covey.yaml:3: ", "duplicate key \"1\""},
         {"[a]: 1", "covey.yaml:1: ", "a key must be plain text"},
         {"cpu: &a {}\ncuda: {<<: *a}", "covey.yaml:2: ", "merge keys"},
-        {"&a {cpu: *a}", "covey.yaml:1: ", "unknown setting \"cpu.cpu\""},
+        {"&a {cpu: *a}", "covey.yaml:1: ", "limit of 16 levels"},
         {"policy: {kernels: [*gemm*]}", "covey.yaml:1: ", "quote a pattern that begins with *"},
         {"cpu: *missing", "covey.yaml:1: ", "undefined alias"},
         {"cpu:\n\tworkers: 2", "covey.yaml:2: ", "spaces, not tabs"},
@@ -107,6 +107,36 @@ static void limits(void **state)
                    "covey.yaml:1: ", "limit of 4096 keys");
 }
 
+static void aliases_cannot_multiply_the_work(void **state)
+{
+    (void)state;
+    static char start[DOCUMENT_MAX_BYTES / 2];
+    const char *path = repeated("ranks:\n  9999: &a {trace: {file: ", "x", NULL, 100000);
+    assert_true(snprintf(start, sizeof start, "%s}}\n", path) < (int)sizeof start);
+    assert_int_equal(strlen(resolved(from_file(repeated(start, "  ", ": *a\n", 19)))->trace.file),
+                     100000);
+    assert_refused(from_file(repeated(start, "  ", ": *a\n", 1000)),
+                   "covey.yaml:22: ", "aliases expand the file beyond the limit of 2097152 bytes");
+
+    /* Each line is ten times the one above it. */
+    char *end = stpcpy(start, "k0: &a0 x\n");
+    for (int line = 1; line < 12; line++) {
+        end += sprintf(end, "k%d: &a%d [", line, line);
+        for (int i = 0; i < 10; i++)
+            end += sprintf(end, "*a%d, ", line - 1);
+        end = stpcpy(end, "]\n");
+    }
+    assert_refused(from_file(start), "covey.yaml:7: ", "aliases expand the file");
+}
+
+static void custom_settings_are_limited(void **state)
+{
+    (void)state;
+    assert_non_null(resolved(from_file(repeated("custom:\n", "  k", ": 1\n", 256)))->custom);
+    assert_refused(from_file(repeated("custom:\n", "  k", ": 1\n", 257)),
+                   "covey.yaml:258: ", "limit of 256 custom settings");
+}
+
 static void unreadable_files(void **state)
 {
     (void)state;
@@ -145,6 +175,8 @@ int main(void)
         SETTINGS_TEST(empty_files_and_nulls),
         SETTINGS_TEST(errors_name_the_line_and_the_cause),
         SETTINGS_TEST(limits),
+        SETTINGS_TEST(aliases_cannot_multiply_the_work),
+        SETTINGS_TEST(custom_settings_are_limited),
         SETTINGS_TEST(unreadable_files),
         SETTINGS_TEST(default_yaml_gives_every_default),
     };
