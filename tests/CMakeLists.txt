@@ -38,6 +38,6 @@ function(covey_test name)
 endfunction()
 
 foreach(folder base settings placement runtime models sharing policies random_graph simulation apps graph
-    plan project)
+    plan fuzz project)
   add_subdirectory(${folder})
 endforeach()
