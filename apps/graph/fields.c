@@ -1,5 +1,6 @@
 /* The syntax that all graph formats share. */
 #include "graph/fields.h"
+#include "common/arithmetic.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,9 +39,23 @@ struct span next_line(struct span *text)
     return trimmed(line);
 }
 
+/* Taken for a comment, a spreadsheet's failed cell would drop an edge or its weight in silence. */
+static bool starts_failed_cell(const char *at, const char *end)
+{
+    static const char *const errors[] = {"#N/A",  "#REF!",  "#VALUE!", "#DIV/0!", "#NAME?",
+                                         "#NUM!", "#NULL!", "#SPILL!", "#CALC!",  "#ERROR!"};
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        if ((size_t)(end - at) >= strlen(errors[i]) &&
+            memcmp(at, errors[i], strlen(errors[i])) == 0)
+            return true;
+    return false;
+}
+
 static bool starts_comment(const char *at, const char *end)
 {
-    return at < end && (*at == '#' || *at == '%' || (*at == '/' && at + 1 < end && at[1] == '/'));
+    if (at < end && *at == '#')
+        return !starts_failed_cell(at, end);
+    return at < end && (*at == '%' || (*at == '/' && at + 1 < end && at[1] == '/'));
 }
 
 bool is_comment(struct span line)

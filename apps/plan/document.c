@@ -29,16 +29,32 @@ static struct value place_of(struct document *document, yaml_mark_t mark)
     return (struct value){.document = document, .line = mark.line + 1};
 }
 
+static struct value place_at(struct document *document, const yaml_parser_t *parser, size_t offset)
+{
+    yaml_mark_t mark = {0};
+    for (size_t i = 0; i < offset; i++)
+        mark.line += parser->input.string.start[i] == '\n';
+    return place_of(document, mark);
+}
+
 static void blame_parser(struct document *document, const yaml_parser_t *parser)
 {
-    yaml_mark_t mark = parser->problem_mark;
+    static const char no_break_space[] = "\xc2\xa0";
+    const unsigned char *text = parser->input.string.start;
+    const unsigned char *false_space = memmem(text, (size_t)(parser->input.string.end - text),
+                                              no_break_space, strlen(no_break_space));
     /* Bad encoding comes with an offset instead of a line. */
-    for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
-        mark.line += parser->input.string.start[i] == '\n';
+    struct value place = parser->error == YAML_READER_ERROR
+                             ? place_at(document, parser, parser->problem_offset)
+                             : place_of(document, parser->problem_mark);
     if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
-        value_refuse(place_of(document, mark), "invalid YAML: indent with spaces, not tabs");
+        value_refuse(place, "invalid YAML: indent with spaces, not tabs");
+    else if (parser->problem && false_space)
+        value_refuse(place, "invalid YAML: %s; line %zu has a no-break space (U+00A0)",
+                     parser->problem,
+                     place_at(document, parser, (size_t)(false_space - text)).line);
     else if (parser->problem)
-        value_refuse(place_of(document, mark), "invalid YAML: %s %s", parser->problem,
+        value_refuse(place, "invalid YAML: %s %s", parser->problem,
                      parser->context ? parser->context : "here");
     else
         document->result = OUT_OF_MEMORY();

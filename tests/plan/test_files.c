@@ -147,6 +147,7 @@ static void refuses_faults_that_either_file_can_have(void **state)
         {"devices:\n", "devices:\n\t", ":7: invalid YAML: indent with spaces"},
         {"ranks: 1", "ranks: 1: 2", ":5: invalid YAML"},
         {"ranks: 1", "ranks: \xff", ":5: invalid YAML: invalid leading UTF-8"},
+        {"version: 1", "version:\xc2\xa0 1", "line 1 has a no-break space"},
         {"segments: 2", "segments: 4097", ":4: segments must be"},
         {"segments: 2", "segments: 3", "must have 3 items, not 2"},
         {"algorithm: bfs", "algorithm: {}", ":2: algorithm must be a line"},
