@@ -7,6 +7,8 @@ option(COVEY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 set(COVEY_CUDA AUTO CACHE STRING "Use CUDA: AUTO (when it is found), ON or OFF")
 set(COVEY_NCCL AUTO CACHE STRING "Use NCCL beside CUDA: AUTO (when it is found), ON or OFF")
 
+set(COVEY_SANITIZE "" CACHE STRING "Sanitizers for the C code, such as address,undefined or thread")
+
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

@@ -6,3 +6,11 @@ set(COVEY_C_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-pro
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${COVEY_C_WARNINGS}>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${COVEY_WERROR})
+
+if(COVEY_SANITIZE)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:C>:-fsanitize=${COVEY_SANITIZE};-fno-sanitize-recover=all;-fno-omit-frame-pointer>")
+  # ThreadSanitizer ignores fences. Covey's order wake-ups, and no data.
+  add_compile_options($<$<COMPILE_LANG_AND_ID:C,GNU>:-Wno-tsan>)
+  add_link_options(-fsanitize=${COVEY_SANITIZE})
+endif()

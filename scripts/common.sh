@@ -78,6 +78,16 @@ build() {
     cmake --build "$@" --parallel "$(job_count)"
 }
 
+# Open MPI's settings, which other MPIs ignore.
+keep_mpi_on_this_host() {
+    # Allow root, and two ranks on one core (4.x, then 5.x).
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    # Stay off the network, and avoid a system call that containers forbid.
+    export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
+    export OMPI_MCA_btl_vader_single_copy_mechanism=none
+}
+
 # NVIDIA's packages do not put nvcc on the PATH.
 if [ -x /usr/local/cuda/bin/nvcc ]; then
     PATH=$PATH:/usr/local/cuda/bin

@@ -1,4 +1,5 @@
 /* Holds: access jobs that stay until the program lets them go. */
+#include "base/graveyard.h"
 #include "base/hash.h"
 #include "cluster/reduction.h"
 #include "cluster/route.h"
@@ -6,14 +7,20 @@
 #include "node/sharing/warden.h"
 #include "runtime.h"
 
+#include <stdlib.h>
+
 enum hold_state { HOLD_PENDING, HOLD_READY, HOLD_GIVEN_UP };
 
-/* The payload of its job. */
-struct covey_hold {
-    struct job *job; /* NULL in the hold that ranks other than the home get. */
+/* The payload of the job, which may outlast the hold. */
+struct arrival {
     _Atomic(enum hold_state) state;
     covey_status status;
     covey_data data;
+};
+
+struct covey_hold {
+    struct job *job; /* NULL in the hold that ranks other than the home get. */
+    bool is_released;
     pthread_t thread;
     struct list link;
 };
@@ -22,22 +29,26 @@ struct request {
     covey_handle *handle;
     covey_access access;
     bool is_local;
-    bool is_kept; /* Otherwise it is a prefetch. */
     int home;
 };
 
-static const covey_hold elsewhere = {.state = HOLD_READY};
+static const covey_hold elsewhere;
+
+static struct arrival *arrival_of(const covey_hold *hold)
+{
+    return job_payload(hold->job);
+}
 
 static void arrive(struct job *job)
 {
-    covey_hold *hold = job_payload(job);
+    struct arrival *arrival = job_payload(job);
     struct node *node = job->node;
-    data_describe(job->uses[0].data, job->memory, &hold->data);
-    hold->status = job->failed             ? COVEY_ERROR_MEMORY
+    data_describe(job->uses[0].data, job->memory, &arrival->data);
+    arrival->status = job->failed             ? COVEY_ERROR_MEMORY
                    : job_failed_input(job) ? COVEY_ERROR_TASK
                                            : COVEY_OK;
     job_notify_watcher(job);
-    if (atomic_exchange(&hold->state, HOLD_READY) == HOLD_GIVEN_UP)
+    if (atomic_exchange(&arrival->state, HOLD_READY) == HOLD_GIVEN_UP)
         access_finish(job);
     else
         seat_wake_callers(node);
@@ -78,23 +89,27 @@ static covey_status read_request(covey_handle *handle, const covey_access *given
     return status;
 }
 
-static struct job *create_hold(covey_runtime *runtime, const struct request *request)
+/* Without a hold it is a prefetch. */
+static struct job *create_job(covey_runtime *runtime, const struct request *request, covey_hold *hold)
 {
     struct job *job =
-        access_create(&runtime->node, request->access.memory, arrive, sizeof(covey_hold));
-    covey_hold *hold = job_payload(job);
-    *hold = (covey_hold){.job = job,
-                         .state = request->is_kept ? HOLD_PENDING : HOLD_GIVEN_UP,
-                         .thread = pthread_self()};
-    if (request->is_kept) {
+        access_create(&runtime->node, request->access.memory, arrive, sizeof(struct arrival));
+    *(struct arrival *)job_payload(job) = (struct arrival){.state = hold ? HOLD_PENDING : HOLD_GIVEN_UP};
+    if (hold) {
+        *hold = (covey_hold){.job = job, .thread = pthread_self()};
         list_append(&runtime->holds, &hold->link);
         atomic_fetch_add(&runtime->node.holds, 1);
     }
     return job;
 }
 
+static covey_status lack_memory(const covey_handle *handle)
+{
+    return FAIL(COVEY_ERROR_MEMORY, "no memory to acquire %s", label_describe(handle->label).text);
+}
+
 /* Under the submission lock. */
-static covey_status submit(covey_runtime *runtime, const struct request *request, covey_hold **hold)
+static covey_status submit(covey_runtime *runtime, const struct request *request, covey_hold *hold)
 {
     covey_handle *handle = request->handle;
     covey_use use = {handle, request->access.mode};
@@ -116,10 +131,8 @@ static covey_status submit(covey_runtime *runtime, const struct request *request
                     label_describe(handle->label).text);
     if (!(request->is_local ? reduction_fold_here(handle) : reduction_close(handle)) ||
         !route_reserve(&route))
-        return FAIL(COVEY_ERROR_MEMORY, "no memory to acquire %s",
-                    label_describe(handle->label).text);
-    struct job *job = route.home == runtime->cluster.rank ? create_hold(runtime, request) : NULL;
-    *hold = job ? job_payload(job) : (covey_hold *)&elsewhere;
+        return lack_memory(handle);
+    struct job *job = route.home == runtime->cluster.rank ? create_job(runtime, request, hold) : NULL;
     if (job && request->is_local)
         route_locally(&use, job);
     else
@@ -131,14 +144,14 @@ static covey_status submit(covey_runtime *runtime, const struct request *request
     return COVEY_OK;
 }
 
-static covey_status start(const struct request *request, covey_hold **hold)
+static covey_status start(const struct request *request, covey_hold *hold)
 {
     covey_runtime *runtime = runtime_of(request->handle);
     struct node *node = &runtime->node;
     spin_lock(&node->submission);
     covey_status status = submit(runtime, request, hold);
     spin_unlock(&node->submission);
-    if (!status && request->is_kept) {
+    if (!status && hold) {
         admission_review(&runtime->cluster.admission);
         seat_wake_callers(node);
     }
@@ -150,25 +163,32 @@ static covey_status start(const struct request *request, covey_hold **hold)
 covey_status covey_acquire_start(covey_handle *handle, const covey_access *access,
                                  covey_hold **hold)
 {
-    if (!handle || !hold)
-        return FAIL_NULL(handle ? "hold" : "handle");
-    struct request request = {.is_kept = true};
-    covey_status status = read_request(handle, access, &request);
+    struct request request;
+    covey_status status = hold ? handle_check(handle, __func__) : FAIL_NULL("hold");
+    if (!status)
+        status = read_request(handle, access, &request);
     if (status)
         return status;
     /* Where it is held, it lifts the window anyway. */
     covey_runtime *runtime = runtime_of(handle);
-    if (request.home != runtime->cluster.rank && node_is_window_full(&runtime->node))
+    bool is_here = request.home == runtime->cluster.rank;
+    if (!is_here && node_is_window_full(&runtime->node))
         seat_make_room(&runtime->node, true);
-    return start(&request, hold);
+    covey_hold *own = is_here ? malloc(sizeof *own) : NULL;
+    status = is_here && !own ? lack_memory(handle) : start(&request, own);
+    if (status)
+        free(own);
+    else
+        *hold = own ? own : (covey_hold *)&elsewhere;
+    return status;
 }
 
 covey_status covey_prefetch(covey_handle *handle, const covey_access *access)
 {
-    if (!handle)
-        return FAIL_NULL("handle");
-    struct request request = {.is_kept = false};
-    covey_status status = read_request(handle, access, &request);
+    struct request request;
+    covey_status status = handle_check(handle, __func__);
+    if (!status)
+        status = read_request(handle, access, &request);
     if (status)
         return status;
     if (request.access.mode != COVEY_MODE_READ)
@@ -176,13 +196,21 @@ covey_status covey_prefetch(covey_handle *handle, const covey_access *access)
     covey_runtime *runtime = runtime_of(handle);
     if (node_is_window_full(&runtime->node))
         seat_make_room(&runtime->node, runtime_is_opener(runtime));
-    covey_hold *given_up;
-    return start(&request, &given_up);
+    return start(&request, NULL);
 }
 
-static bool is_ready(void *hold)
+static bool is_ready(void *context)
 {
-    return atomic_load(&((covey_hold *)hold)->state) == HOLD_READY;
+    const covey_hold *hold = context;
+    return !hold->job || atomic_load(&arrival_of(hold)->state) == HOLD_READY;
+}
+
+static covey_status check(const covey_hold *hold, const char *call)
+{
+    if (!hold || hold->is_released)
+        return FAIL(COVEY_ERROR_ARGUMENT, "%s: %s", call,
+                    hold ? "the hold has been released" : "hold is NULL");
+    return COVEY_OK;
 }
 
 static covey_runtime *runtime_of_hold(const covey_hold *hold)
@@ -192,10 +220,10 @@ static covey_runtime *runtime_of_hold(const covey_hold *hold)
 
 static covey_status outcome(const covey_hold *hold)
 {
-    if (!hold->job || !hold->status)
+    if (!hold->job || !arrival_of(hold)->status)
         return COVEY_OK;
     struct failure failure = failure_read(&hold->job->node->failures);
-    return FAIL(failure.status ? failure.status : hold->status, "%s has no value: %s",
+    return FAIL(failure.status ? failure.status : arrival_of(hold)->status, "%s has no value: %s",
                 label_describe(hold->job->uses[0].data->label).text,
                 failure.status ? failure.message
                                : "its maker failed, on another rank or before the last wait");
@@ -203,9 +231,10 @@ static covey_status outcome(const covey_hold *hold)
 
 covey_status covey_hold_test(covey_hold *hold, bool *ready)
 {
-    if (!hold || !ready)
-        return FAIL_NULL(hold ? "ready" : "hold");
-    if (hold->job && !is_ready(hold))
+    covey_status status = check(hold, __func__);
+    if (status || !ready)
+        return status ? status : FAIL_NULL("ready");
+    if (!is_ready(hold))
         covey_progress(runtime_of_hold(hold));
     *ready = is_ready(hold);
     return *ready ? outcome(hold) : COVEY_OK;
@@ -233,22 +262,24 @@ static covey_status await(covey_hold *hold)
 
 covey_status covey_hold_wait(covey_hold *hold)
 {
-    if (!hold)
-        return FAIL_NULL("hold");
+    covey_status status = check(hold, __func__);
+    if (status)
+        return status;
     if (this_worker)
         return FAIL(COVEY_ERROR_STATE, "a kernel cannot wait for a hold");
-    covey_status status = hold->job ? await(hold) : COVEY_OK;
+    status = hold->job ? await(hold) : COVEY_OK;
     return status ? status : outcome(hold);
 }
 
 covey_status covey_acquire(covey_handle *handle, const covey_access *access, covey_hold **hold)
 {
-    if (!handle || !hold)
-        return FAIL_NULL(handle ? "hold" : "handle");
+    covey_status status = hold ? handle_check(handle, __func__) : FAIL_NULL("hold");
+    if (status)
+        return status;
     if (this_worker)
         return FAIL(COVEY_ERROR_STATE, "a kernel cannot wait in covey_acquire");
     covey_hold *started = NULL;
-    covey_status status = covey_acquire_start(handle, access, &started);
+    status = covey_acquire_start(handle, access, &started);
     if (!status)
         status = covey_hold_wait(started);
     if (status)
@@ -260,22 +291,26 @@ covey_status covey_acquire(covey_handle *handle, const covey_access *access, cov
 
 const covey_data *covey_hold_data(const covey_hold *hold)
 {
-    bool has_data = hold && hold->job && atomic_load(&hold->state) == HOLD_READY && !hold->status;
-    return has_data ? &hold->data : NULL;
+    const struct arrival *arrival = hold && hold->job && !hold->is_released ? arrival_of(hold) : NULL;
+    bool has_data = arrival && atomic_load(&arrival->state) == HOLD_READY && !arrival->status;
+    return has_data ? &arrival->data : NULL;
 }
 
 covey_status covey_release(covey_hold *hold)
 {
-    if (!hold || !hold->job)
-        return COVEY_OK;
+    covey_status status = hold ? check(hold, __func__) : COVEY_OK;
+    if (status || !hold || !hold->job)
+        return status;
     covey_runtime *runtime = runtime_of_hold(hold);
     struct job *job = hold->job;
     spin_lock(&runtime->node.submission);
     list_remove(&hold->link);
     spin_unlock(&runtime->node.submission);
     atomic_fetch_sub(&runtime->node.holds, 1);
-    if (atomic_exchange(&hold->state, HOLD_GIVEN_UP) == HOLD_READY)
+    if (atomic_exchange(&arrival_of(hold)->state, HOLD_GIVEN_UP) == HOLD_READY)
         access_finish(job);
+    hold->is_released = true;
+    graveyard_bury(hold, sizeof *hold);
     if (runtime_is_opener(runtime))
         cluster_send_ready(&runtime->cluster);
     return COVEY_OK;

@@ -1,4 +1,6 @@
 /* Creates and destroys the tiles of arrays. */
+#include "base/reserve.h"
+#include "base/graveyard.h"
 #include "array.h"
 #include "base/hash.h"
 #include "cluster/reduction.h"
@@ -10,18 +12,24 @@ bool array_destroy(covey_array *array)
 {
     struct node *node = &array->runtime->node;
     spin_lock(&node->submission);
-    while (array->open_tiles && reduction_close(&array->tiles[array->open_tiles - 1]) &&
-           pool_reserve(&node->pool, data_footprint(node)))
-        handle_close(&array->tiles[--array->open_tiles]);
+    while (array->open_tiles) {
+        covey_handle *last = &array->tiles[array->open_tiles - 1];
+        if (reduction_close(last) && pool_reserve(&node->pool, data_footprint(node)))
+            handle_close(&array->tiles[--array->open_tiles]);
+        else if (!reserve_spend())
+            break;
+    }
     bool is_empty = array->open_tiles == 0;
     if (is_empty)
         list_remove(&array->link);
     if (is_empty && array->whole)
         array->whole->is_split = false;
     spin_unlock(&node->submission);
-    if (is_empty)
-        free(array);
-    return is_empty;
+    if (!is_empty)
+        return false;
+    array->each.cluster = NULL;
+    graveyard_bury(array, sizeof *array + array->down * array->across * sizeof(covey_handle));
+    return true;
 }
 
 covey_array *array_allocate(covey_runtime *runtime, const struct tiling *tiling)
@@ -42,6 +50,18 @@ covey_array *array_allocate(covey_runtime *runtime, const struct tiling *tiling)
     list_append(&runtime->arrays, &array->link);
     spin_unlock(&runtime->node.submission);
     return array;
+}
+
+static bool exists(const covey_array *array)
+{
+    return array && array->each.cluster;
+}
+
+covey_status array_check(const covey_array *array, const char *call)
+{
+    if (!array)
+        return FAIL(COVEY_ERROR_ARGUMENT, "%s: array is NULL", call);
+    return exists(array) ? runtime_check(array->runtime, call) : FAIL_DESTROYED(call, "array");
 }
 
 covey_status array_check_call(const covey_array *array, const char *call)
@@ -105,10 +125,11 @@ static covey_status agree(covey_runtime *runtime, const char *call, uint64_t lay
 covey_status covey_array_create(covey_runtime *runtime, const covey_array_spec *spec,
                                 covey_array **array)
 {
-    if (!runtime || !spec)
-        return FAIL_NULL(runtime ? "spec" : "runtime");
+    covey_status status = runtime_check_with(runtime, spec, "spec", __func__);
+    if (status)
+        return status;
     struct tiling tiling;
-    covey_status status = tiling_create(runtime, spec, &tiling);
+    status = tiling_create(runtime, spec, &tiling);
     bool is_collective = !tiling.spec.is_private;
     if (is_collective && runtime_check_opener(runtime, "a shared array"))
         return COVEY_ERROR_STATE;
@@ -170,11 +191,12 @@ static covey_status check_owners(const covey_array *array, const struct tiling *
 
 covey_status covey_array_redistribute(covey_array *array, const covey_array_spec *layout)
 {
-    if (!array)
-        return FAIL_NULL("array");
+    covey_status status = array_check(array, __func__);
+    if (status)
+        return status;
     if (array->is_private)
         return FAIL(COVEY_ERROR_ARGUMENT, "a private array cannot be redistributed");
-    covey_status status = runtime_check_opener(array->runtime, "covey_array_redistribute");
+    status = runtime_check_opener(array->runtime, "covey_array_redistribute");
     if (status)
         return status;
     struct tiling tiling;
@@ -184,9 +206,12 @@ covey_status covey_array_redistribute(covey_array *array, const covey_array_spec
     if (!status)
         status = check_owners(array, &tiling, &hash);
     status = agree(array->runtime, "covey_array_redistribute", hash, status);
-    for (size_t i = 0; !status && i < array->open_tiles; i++)
-        status = covey_handle_move(&array->tiles[i],
-                                   tiling_owner(&tiling, i % array->down, i / array->down));
+    for (size_t i = 0; !status && i < array->open_tiles; i++) {
+        int owner = tiling_owner(&tiling, i % array->down, i / array->down);
+        do
+            status = covey_handle_move(&array->tiles[i], owner);
+        while (status == COVEY_ERROR_MEMORY && reserve_spend());
+    }
     return status;
 }
 
@@ -194,8 +219,11 @@ covey_status covey_array_destroy(covey_array *array)
 {
     if (!array)
         return COVEY_OK;
-    if (array_check_call(array, "destroying a shared array"))
-        return COVEY_ERROR_STATE;
+    covey_status status = array_check(array, __func__);
+    if (!status)
+        status = array_check_call(array, "destroying a shared array");
+    if (status)
+        return status;
     return array_destroy(array) ? COVEY_OK
                                 : FAIL(COVEY_ERROR_MEMORY, "no memory to destroy an array");
 }
@@ -213,17 +241,17 @@ void arrays_destroy_all(covey_runtime *runtime)
 
 size_t covey_array_tiles_down(const covey_array *array)
 {
-    return array ? array->down : 0;
+    return exists(array) ? array->down : 0;
 }
 
 size_t covey_array_tiles_across(const covey_array *array)
 {
-    return array ? array->across : 0;
+    return exists(array) ? array->across : 0;
 }
 
 covey_handle *covey_tile(covey_array *array, size_t tile_row, size_t tile_column)
 {
-    if (!array || tile_row >= array->down || tile_column >= array->across)
+    if (!exists(array) || tile_row >= array->down || tile_column >= array->across)
         return NULL;
     return &array->tiles[tile_row + tile_column * array->down];
 }

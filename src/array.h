@@ -23,6 +23,8 @@ struct covey_array {
 covey_array *array_allocate(covey_runtime *runtime, const struct tiling *tiling);
 bool array_destroy(covey_array *array);
 
+/* As handle_check. */
+covey_status array_check(const covey_array *array, const char *call);
 /* For a `call` that takes its turn among the tasks of every tile. */
 covey_status array_check_call(const covey_array *array, const char *call);
 

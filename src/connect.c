@@ -72,6 +72,11 @@ static covey_status claim(covey_runtime *runtime, const struct device_transport 
         return FAIL(COVEY_ERROR_SETTING, "its own cluster.transport is host");
     if (runtime->placement.device_count == 0)
         return FAIL(COVEY_ERROR_SETTING, "it has no GPU");
+    /* A call such as cudaFree waits for the transport's kernel. That may wait for a message which
+     * only the same thread could send. */
+    if (!runtime->node.config.network.any_thread &&
+        strcmp(runtime->settings.cluster.transport, "auto") == 0)
+        return FAIL(COVEY_ERROR_SETTING, "it lacks MPI_THREAD_MULTIPLE");
     covey_status status =
         transport->claim(&runtime->identities[runtime->placement.devices[0].ordinal], &own->place);
     own->is_able = !status;
@@ -99,6 +104,24 @@ static covey_status number_members(struct application *all, int rank_count, int 
     return status;
 }
 
+/* Collective. The members that would wait for ever for one that has failed are told to give up. */
+static covey_status await_members(covey_runtime *runtime)
+{
+    enum { IS_JOINING, IS_BROKEN, FACTS };
+    struct courier *courier = &runtime->cluster.courier;
+    int any[FACTS];
+    do {
+        any[IS_JOINING] = courier_is_joining(courier);
+        any[IS_BROKEN] = atomic_load(&courier->is_broken);
+        MPI_Allreduce(MPI_IN_PLACE, any, FACTS, MPI_INT, MPI_LOR, runtime->comm);
+        if (any[IS_BROKEN])
+            atomic_store(&courier->is_broken, true);
+    } while (any[IS_JOINING]);
+    struct failure failure = failure_read(&courier->join_failure);
+    return runtime_agree(runtime->comm, FAIL(failure.status, "rank %d cannot join NCCL: %s",
+                                             runtime->cluster.rank, failure.message));
+}
+
 /* Collective. It takes `members`. */
 static covey_status join(covey_runtime *runtime, int *members, int count)
 {
@@ -123,9 +146,9 @@ static covey_status join(covey_runtime *runtime, int *members, int count)
     if (courier->members) {
         /* Unpinning waits for the transport's kernel, whose peer may be waiting for this rank. */
         host_memory_keep_all(&runtime->node.host_memory);
-        status = courier_start(courier, &runtime->node, &enrolment);
+        courier_start(courier, &runtime->node, enrolment);
     }
-    return runtime_agree(runtime->comm, status);
+    return await_members(runtime);
 }
 
 /* Collective. Fails if a rank that `is_forced` is left out. */

@@ -126,8 +126,9 @@ static void print_all(FILE *out, covey_runtime *runtime)
 /* In one piece and without a lock held, since standard error may block and has other ranks' too. */
 covey_status covey_dump(covey_runtime *runtime)
 {
-    if (!runtime)
-        return FAIL_NULL("runtime");
+    covey_status status = runtime_check(runtime, __func__);
+    if (status)
+        return status;
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);

@@ -1,4 +1,5 @@
 /* Submits one task for each tile of some arrays. */
+#include "base/reserve.h"
 #include "array.h"
 
 #include <stdlib.h>
@@ -15,6 +16,9 @@ static covey_status find_first_array(const covey_task *task, const covey_array *
     *first = NULL;
     for (size_t i = 0; task->uses && i < task->use_count; i++) {
         const covey_array *array = array_of(&task->uses[i]);
+        if (array && !array->each.cluster)
+            return FAIL(COVEY_ERROR_ARGUMENT,
+                        "covey_submit_each: the array of use %zu has been destroyed", i);
         *first = *first ? *first : array;
         if (array && (array->down != (*first)->down || array->across != (*first)->across))
             return FAIL(COVEY_ERROR_ARGUMENT,
@@ -29,11 +33,12 @@ static covey_status find_first_array(const covey_task *task, const covey_array *
 covey_status covey_submit_each(covey_runtime *runtime, const covey_task *task,
                                covey_position *position)
 {
-    if (!runtime || !task)
-        return FAIL_NULL(runtime ? "task" : "runtime");
+    covey_status status = runtime_check_with(runtime, task, "task", __func__);
+    if (status)
+        return status;
     covey_task own;
     const covey_array *first = NULL;
-    covey_status status = read_options(&own, sizeof own, task, "covey_task");
+    status = read_options(&own, sizeof own, task, "covey_task");
     if (!status)
         status = find_first_array(&own, &first);
     if (!status && own.event)
@@ -54,7 +59,9 @@ covey_status covey_submit_each(covey_runtime *runtime, const covey_task *task,
         }
         if (position)
             *position = array_position(first, tile);
-        status = covey_submit(runtime, &own);
+        do
+            status = covey_submit(runtime, &own);
+        while (status == COVEY_ERROR_MEMORY && reserve_spend());
     }
     free(uses);
     return status;

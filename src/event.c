@@ -1,25 +1,23 @@
 /* Creates events, waits for them and frees them. */
+#include "base/graveyard.h"
 #include "event.h"
 #include "base/hash.h"
 #include "node/kernel.h"
 
-size_t event_footprint(const struct node *node)
-{
-    return pool_footprint(sizeof(covey_event)) + data_footprint(node);
-}
+#include <stdlib.h>
 
 covey_event *event_create(covey_runtime *runtime, const covey_kernel *kernel, int home,
                           bool is_shared)
 {
-    covey_event *event = pool_take(&runtime->node.pool, sizeof *event);
+    covey_event *event = malloc(sizeof *event);
     /* Ranks leave out different tasks, so they could not agree on a serial number. */
     struct handle_config config = {.scope = is_shared ? SCOPE_SHARED : SCOPE_PRIVATE,
                                    .owner = home,
                                    .id = hash_add(ID_EVENT, kernel->hash),
                                    .shape = EVENT_SHAPE,
                                    .label = label_of_event()};
-    if (!handle_open_empty(&event->handle, &runtime->cluster, &config)) {
-        pool_give(&runtime->node.pool, event, sizeof *event);
+    if (!event || !handle_open_empty(&event->handle, &runtime->cluster, &config)) {
+        free(event);
         return NULL;
     }
     list_append(&runtime->events, &event->link);
@@ -30,26 +28,34 @@ void event_free(covey_event *event)
 {
     list_remove(&event->link);
     handle_close(&event->handle);
-    pool_give(&event->handle.cluster->node->pool, event, sizeof *event);
+    graveyard_bury(event, sizeof *event);
+}
+
+static covey_status check(const covey_event *event, const char *call)
+{
+    return event->handle.cluster ? handle_check(&event->handle, call)
+                                 : FAIL_DESTROYED(call, "event");
 }
 
 covey_status covey_event_wait(covey_event *event)
 {
-    if (!event)
-        return FAIL_NULL("event");
+    covey_status status = event ? check(event, __func__) : FAIL_NULL("event");
+    if (status)
+        return status;
     if (event->handle.owner != event->handle.cluster->rank)
         return FAIL(COVEY_ERROR_STATE,
                     "covey_event_wait: only rank %d, the task's home, can wait for it",
                     event->handle.owner);
     covey_hold *hold;
-    covey_status status = covey_acquire(&event->handle, NULL, &hold);
+    status = covey_acquire(&event->handle, NULL, &hold);
     return status ? status : covey_release(hold);
 }
 
 covey_status covey_event_destroy(covey_event *event)
 {
-    if (!event)
-        return COVEY_OK;
+    covey_status status = event ? check(event, __func__) : COVEY_OK;
+    if (status || !event)
+        return status;
     struct node *node = event->handle.cluster->node;
     spin_lock(&node->submission);
     bool has_memory = pool_reserve(&node->pool, data_footprint(node));

@@ -12,11 +12,10 @@ struct covey_event {
     struct list link;
 };
 
-/* Under the submission lock, with the footprint reserved. The first may still return NULL for lack
+/* Under the submission lock, with data_footprint reserved. The first may still return NULL for lack
  * of memory. */
 covey_event *event_create(covey_runtime *runtime, const covey_kernel *kernel, int home,
                           bool is_shared);
 void event_free(covey_event *event);
-size_t event_footprint(const struct node *node);
 
 #endif

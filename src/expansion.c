@@ -93,7 +93,7 @@ static bool make_room(struct expansion *expansion)
     if (!expansion->uses)
         return false;
     expansion->stand_ins = (covey_handle *)(expansion->uses + uses);
-    return pool_reserve(&node->pool, route_footprint(node, uses) + event_footprint(node) +
+    return pool_reserve(&node->pool, route_footprint(node, uses) + data_footprint(node) +
                                          stand_ins * reduction_add_footprint(node));
 }
 

@@ -1,4 +1,5 @@
 /* Handles that the program creates one by one. */
+#include "base/graveyard.h"
 #include "base/hash.h"
 #include "cluster/reduction.h"
 #include "node/kernel.h"
@@ -49,13 +50,22 @@ covey_status handle_check_whole(const covey_handle *handle)
                 label_describe(handle->label).text);
 }
 
-covey_status handle_check_call(const covey_handle *handle, const char *call)
+covey_status handle_check(const covey_handle *handle, const char *call)
 {
     if (!handle)
         return FAIL(COVEY_ERROR_ARGUMENT, "%s: handle is NULL", call);
+    return handle->cluster ? runtime_check(runtime_of(handle), call)
+                           : FAIL_DESTROYED(call, "handle");
+}
+
+covey_status handle_check_call(const covey_handle *handle, const char *call)
+{
+    covey_status status = handle_check(handle, call);
+    if (status)
+        return status;
     if (handle->scope == SCOPE_PLACEHOLDER)
         return FAIL(COVEY_ERROR_ARGUMENT, "%s: the handle is a placeholder or a covey_each", call);
-    covey_status status = handle_check_whole(handle);
+    status = handle_check_whole(handle);
     return status || handle->scope == SCOPE_PRIVATE
                ? status
                : runtime_check_opener(runtime_of(handle), call);
@@ -129,7 +139,7 @@ static bool destroy(covey_runtime *runtime, struct single *single)
     }
     spin_unlock(&node->submission);
     if (has_memory)
-        free(single);
+        graveyard_bury(single, sizeof *single);
     return has_memory;
 }
 
@@ -158,10 +168,10 @@ static covey_status create(covey_runtime *runtime, const struct handle_config *c
 covey_status covey_handle_create(covey_runtime *runtime, const covey_handle_spec *spec,
                                  covey_handle **handle)
 {
-    if (!runtime || !handle)
-        return FAIL_NULL(runtime ? "handle" : "runtime");
     covey_handle_spec own;
-    covey_status status = read_options(&own, sizeof own, spec, "covey_handle_spec");
+    covey_status status = runtime_check_with(runtime, handle, "handle", __func__);
+    if (!status)
+        status = read_options(&own, sizeof own, spec, "covey_handle_spec");
     if (status)
         return status;
     struct handle_config config = {
@@ -184,11 +194,14 @@ covey_status covey_handle_destroy(covey_handle *handle)
 {
     if (!handle || handle->scope == SCOPE_PLACEHOLDER)
         return COVEY_OK;
+    covey_status status = handle_check(handle, __func__);
+    if (status)
+        return status;
     if (label_is_tile(handle->label))
         return FAIL(COVEY_ERROR_ARGUMENT, "%s is destroyed with its array",
                     label_describe(handle->label).text);
     covey_runtime *runtime = runtime_of(handle);
-    covey_status status = handle_check_call(handle, "destroying a shared handle");
+    status = handle_check_call(handle, "destroying a shared handle");
     if (!status && !destroy(runtime, CONTAINER(handle, struct single, handle)))
         status = FAIL(COVEY_ERROR_MEMORY, "no memory to destroy a handle");
     return status;
@@ -202,12 +215,12 @@ void handles_destroy_all(covey_runtime *runtime)
 
 int covey_handle_owner(const covey_handle *handle)
 {
-    return handle ? handle->owner : -1;
+    return handle && handle->cluster ? handle->owner : -1;
 }
 
 covey_handle *covey_placeholder(covey_runtime *runtime, int rank)
 {
-    bool exists = runtime && rank >= 0 && rank < runtime->cluster.rank_count;
+    bool exists = runtime_is_open(runtime) && rank >= 0 && rank < runtime->cluster.rank_count;
     return exists ? &runtime->placeholders[rank] : NULL;
 }
 

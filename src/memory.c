@@ -45,9 +45,10 @@ static void release(void *value)
 
 covey_status covey_allocate(covey_runtime *runtime, covey_memory memory, size_t bytes, void **ptr)
 {
-    if (!runtime || !ptr)
-        return FAIL_NULL(runtime ? "ptr" : "runtime");
-    covey_status status = node_check_memory(&runtime->node, memory, "covey_allocate's memory");
+    covey_status status = runtime_check_with(runtime, ptr, "ptr", __func__);
+    if (status)
+        return status;
+    status = node_check_memory(&runtime->node, memory, "covey_allocate's memory");
     if (status)
         return status;
     struct allocation *allocation = malloc(sizeof *allocation);
@@ -72,8 +73,9 @@ covey_status covey_allocate(covey_runtime *runtime, covey_memory memory, size_t 
 
 covey_status covey_free(covey_runtime *runtime, void *ptr)
 {
-    if (!runtime)
-        return FAIL_NULL("runtime");
+    covey_status status = runtime_check(runtime, __func__);
+    if (status)
+        return status;
     if (!ptr)
         return COVEY_OK;
     spin_lock(&runtime->node.submission);

@@ -1,4 +1,5 @@
 /* Opens a runtime. After each step that can fail on one rank alone, the ranks agree. */
+#include "base/reserve.h"
 #include "base/clock.h"
 #include "cluster/migration/migration.h"
 #include "cuda/driver.h"
@@ -97,11 +98,18 @@ static covey_status check_mpi(MPI_Comm comm)
 {
     int is_initialized;
     int is_finalized;
+    int level;
+    int is_main;
     int is_inter = 0;
     MPI_Initialized(&is_initialized);
     MPI_Finalized(&is_finalized);
     if (!is_initialized || is_finalized)
         return FAIL(COVEY_ERROR_STATE, "covey_open must come between MPI_Init and MPI_Finalize");
+    MPI_Query_thread(&level);
+    MPI_Is_thread_main(&is_main);
+    if (level < MPI_THREAD_SERIALIZED && !is_main)
+        return FAIL(COVEY_ERROR_STATE, "below MPI_THREAD_SERIALIZED, covey_open must come from the "
+                                       "thread that initialised MPI");
     if (comm != MPI_COMM_NULL)
         MPI_Comm_test_inter(comm, &is_inter);
     if (comm == MPI_COMM_NULL || is_inter)
@@ -125,31 +133,13 @@ static covey_runtime *create(MPI_Comm comm)
     return runtime;
 }
 
-void runtime_free(covey_runtime *runtime)
-{
-    allocations_free_all(runtime);
-    courier_close(&runtime->cluster.courier);
-    node_close(&runtime->node);
-    dump_close(runtime);
-    migration_close(runtime->cluster.migration);
-    cluster_close(&runtime->cluster);
-    map_free(&runtime->keys, NULL);
-    free(runtime->policies);
-    free(runtime->placeholders);
-    placement_free(&runtime->placement);
-    if (runtime->topology)
-        hwloc_topology_destroy(runtime->topology);
-    settings_free(&runtime->settings);
-    MPI_Comm_free(&runtime->comm);
-    free(runtime);
-}
-
 covey_status runtime_open(MPI_Comm comm, const covey_options *options, struct backend backend,
                           covey_runtime **result)
 {
     covey_status status = check_mpi(comm);
     if (status)
         return status;
+    reserve_refill();
     MPI_Comm own;
     MPI_Comm_dup(comm, &own);
     /* MPI defines no state after an error, so there would be nothing to go on with. */
@@ -165,11 +155,13 @@ covey_status runtime_open(MPI_Comm comm, const covey_options *options, struct ba
     status = runtime_agree(own, COVEY_OK);
     if (!status)
         status = assemble(runtime, options, backend);
-    if (status)
+    if (status) {
         runtime_free(runtime);
-    else
-        *result = runtime;
-    return status;
+        return status;
+    }
+    runtime_watch_finalize(runtime);
+    *result = runtime;
+    return COVEY_OK;
 }
 
 covey_status covey_open(MPI_Comm comm, const covey_options *options, covey_runtime **runtime)

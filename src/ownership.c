@@ -55,8 +55,9 @@ static covey_location locate(const covey_handle *handle)
 
 covey_status covey_handle_locate(const covey_handle *handle, covey_location *location)
 {
-    if (!handle || !location)
-        return FAIL_NULL(handle ? "location" : "handle");
+    covey_status status = location ? handle_check(handle, __func__) : FAIL_NULL("location");
+    if (status)
+        return status;
     struct cluster *cluster = handle->cluster;
     spin_lock(&cluster->lock);
     spin_lock(&cluster->node->submission);

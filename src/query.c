@@ -9,24 +9,25 @@ const char *covey_version(void)
 
 int covey_rank(const covey_runtime *runtime)
 {
-    return runtime ? runtime->cluster.rank : -1;
+    return runtime_is_open(runtime) ? runtime->cluster.rank : -1;
 }
 
 int covey_rank_count(const covey_runtime *runtime)
 {
-    return runtime ? runtime->cluster.rank_count : -1;
+    return runtime_is_open(runtime) ? runtime->cluster.rank_count : -1;
 }
 
 covey_status covey_setting(const covey_runtime *runtime, const char *name, const char **value)
 {
-    if (!runtime || !name || !value)
-        return FAIL_NULL(!runtime ? "runtime" : !name ? "name" : "value");
-    return settings_text(&runtime->settings, name, value);
+    covey_status status = runtime_check_with(runtime, name, "name", __func__);
+    if (status)
+        return status;
+    return value ? settings_text(&runtime->settings, name, value) : FAIL_NULL("value");
 }
 
 int covey_worker_count(const covey_runtime *runtime, covey_kind kind)
 {
-    if (!runtime)
+    if (!runtime_is_open(runtime))
         return 0;
     return (kind == COVEY_KIND_GPU ? 0 : runtime->node.cpu_count) +
            (kind == COVEY_KIND_CPU ? 0 : runtime->node.gpu_count);
@@ -34,13 +35,14 @@ int covey_worker_count(const covey_runtime *runtime, covey_kind kind)
 
 const covey_worker *covey_worker_at(const covey_runtime *runtime, int index)
 {
-    return runtime ? covey_scheduler_worker(&runtime->node.scheduler, index) : NULL;
+    return runtime_is_open(runtime) ? covey_scheduler_worker(&runtime->node.scheduler, index) : NULL;
 }
 
 covey_status covey_stats_read(const covey_runtime *runtime, covey_stats *stats)
 {
-    if (!runtime || !stats)
-        return FAIL_NULL(runtime ? "stats" : "runtime");
+    covey_status status = runtime_check_with(runtime, stats, "stats", __func__);
+    if (status)
+        return status;
     const struct node *node = &runtime->node;
     const struct cluster *cluster = &runtime->cluster;
     covey_stats all = {.tasks_migrated = counter_read(&cluster->guests_run),

@@ -17,14 +17,13 @@ static covey_status check_live(const covey_queue *queue, const char *call)
 {
     if (!queue)
         return FAIL(COVEY_ERROR_ARGUMENT, "%s: queue is NULL", call);
-    return atomic_load(&queue->is_live)
-               ? COVEY_OK
-               : (covey_status)FAIL(COVEY_ERROR_ARGUMENT, "%s: the queue has been destroyed", call);
+    return atomic_load(&queue->is_live) ? runtime_check(runtime_of_queue(queue), call)
+                                        : FAIL_DESTROYED(call, "queue");
 }
 
 int covey_queue_max_level(const covey_runtime *runtime)
 {
-    return runtime ? queues_max_level(&runtime->node) : 0;
+    return runtime_is_open(runtime) ? queues_max_level(&runtime->node) : 0;
 }
 
 static covey_status read_spec(covey_queue_spec *spec, const covey_queue_spec *given)
@@ -63,18 +62,19 @@ static covey_status check_fixed_fields(const covey_runtime *runtime, const covey
     if (spec->context && spec->stream)
         return FAIL(COVEY_ERROR_ARGUMENT,
                     "its `stream` says where it runs, so it can have no `context`");
-    if (spec->context && spec->context->node != &runtime->node)
-        return FAIL(COVEY_ERROR_ARGUMENT, "its context belongs to another runtime");
+    if (spec->context && !context_is_of(spec->context, &runtime->node))
+        return FAIL(COVEY_ERROR_ARGUMENT, "its context has been destroyed, or belongs to another runtime");
     return COVEY_OK;
 }
 
 covey_status covey_queue_create(covey_runtime *runtime, const covey_queue_spec *spec,
                                 covey_queue **queue)
 {
-    if (!runtime || !queue)
-        return FAIL_NULL(runtime ? "queue" : "runtime");
+    covey_status status = runtime_check_with(runtime, queue, "queue", __func__);
+    if (status)
+        return status;
     covey_queue_spec own;
-    covey_status status = read_spec(&own, spec);
+    status = read_spec(&own, spec);
     if (status)
         return status;
     status = check_fixed_fields(runtime, &own);
@@ -104,8 +104,9 @@ covey_status covey_queue_update(covey_queue *queue, const covey_queue_spec *spec
 
 covey_status covey_queue_schedule(covey_runtime *runtime, covey_schedule schedule)
 {
-    if (!runtime)
-        return FAIL_NULL("runtime");
+    covey_status status = runtime_check(runtime, __func__);
+    if (status)
+        return status;
     if ((unsigned)schedule > COVEY_SCHEDULE_DEADLINE)
         return FAIL(COVEY_ERROR_ARGUMENT, "%d is not a covey_schedule", (int)schedule);
     queues_lock(&runtime->node);
@@ -244,7 +245,7 @@ covey_status covey_queue_launch(covey_queue *queue, covey_function *function, co
 
 covey_status covey_queue_read(covey_queue *queue, covey_queue_info *info)
 {
-    covey_status status = info ? check_live(queue, __func__) : (covey_status)FAIL_NULL("info");
+    covey_status status = info ? check_live(queue, __func__) : FAIL_NULL("info");
     if (status)
         return status;
     queues_lock(queue->node);

@@ -2,10 +2,13 @@
 #ifndef COVEY_SRC_RUNTIME_H
 #define COVEY_SRC_RUNTIME_H
 
+#include "cluster/wave.h"
 #include "cluster/handle.h"
 
 #include <covey/covey.h>
 #include <stdio.h>
+
+enum runtime_state { RUNTIME_OPEN, RUNTIME_CLOSED, RUNTIME_FINALIZED };
 
 struct covey_runtime {
     struct node node;
@@ -13,6 +16,8 @@ struct covey_runtime {
     MPI_Comm comm;
     pthread_t opener;
     double opened_at;
+    _Atomic(enum runtime_state) state;
+    int finalize_key; /* Of the attribute by which MPI_Finalize closes it. */
     int dump_signal; /* Or 0. */
     unsigned signals_seen;
 
@@ -58,7 +63,39 @@ static inline covey_status runtime_check_opener(const covey_runtime *runtime, co
                 this_worker ? "not from a kernel" : "not from another");
 }
 
-#define FAIL_NULL(what) FAIL(COVEY_ERROR_ARGUMENT, "%s: %s is NULL", __func__, what)
+#define FAIL_NULL(what) ((covey_status)FAIL(COVEY_ERROR_ARGUMENT, "%s: %s is NULL", __func__, what))
+
+/* The first checks of every call: that its object exists, and that its runtime is open. */
+covey_status handle_check(const covey_handle *handle, const char *call);
+
+static inline bool runtime_is_open(const covey_runtime *runtime)
+{
+    return runtime && atomic_load_explicit(&runtime->state, memory_order_relaxed) == RUNTIME_OPEN;
+}
+
+static inline covey_status runtime_check(const covey_runtime *runtime, const char *call)
+{
+    if (runtime_is_open(runtime))
+        return COVEY_OK;
+    if (!runtime)
+        return FAIL(COVEY_ERROR_ARGUMENT, "%s: runtime is NULL", call);
+    if (atomic_load(&runtime->state) == RUNTIME_FINALIZED)
+        return FAIL(COVEY_ERROR_STATE, "%s must come before MPI_Finalize", call);
+    return FAIL(COVEY_ERROR_ARGUMENT, "%s: the runtime has been closed", call);
+}
+
+/* The same, and that the argument `what` is not NULL. */
+static inline covey_status runtime_check_with(const covey_runtime *runtime, const void *pointer,
+                                              const char *what, const char *call)
+{
+    covey_status status = runtime_check(runtime, call);
+    if (!status && !pointer)
+        return FAIL(COVEY_ERROR_ARGUMENT, "%s: %s is NULL", call, what);
+    return status;
+}
+
+#define FAIL_DESTROYED(call, what)                                                                 \
+    ((covey_status)FAIL(COVEY_ERROR_ARGUMENT, "%s: the %s has been destroyed", call, what))
 
 /* Far more than memory holds, and small enough that sizes computed from it cannot overflow. */
 #define LARGEST_TASK_PART ((size_t)1 << 40)
@@ -76,8 +113,13 @@ covey_status runtime_open(MPI_Comm comm, const covey_options *options, struct ba
 /* Collective. Gives every rank the failure of the lowest rank that has one. */
 covey_status runtime_agree(MPI_Comm comm, covey_status status);
 
-/* Frees whatever part of it is open. */
+/* close.c. The first has MPI_Finalize close the runtime, unless the program does. The second frees
+ * whatever part of it is open. */
+void runtime_watch_finalize(covey_runtime *runtime);
 void runtime_free(covey_runtime *runtime);
+
+/* wait.c: runs tasks until those of every rank have finished, and returns the ranks' ballot. */
+struct ballot runtime_finish_tasks(covey_runtime *runtime, const char *call, covey_wait_mode mode);
 
 /* configure.c: the collective steps of opening. Each returns the same on every rank. */
 covey_status configure_settings(covey_runtime *runtime, const covey_options *given,

@@ -1,5 +1,6 @@
 /* Splits a handle into pieces and joins them again. The pieces are copies, made by tasks on the
  * owner, so each can go to a GPU or a rank of its own like any other handle. */
+#include "base/reserve.h"
 #include "array.h"
 #include "base/hash.h"
 #include "cluster/reduction.h"
@@ -112,19 +113,21 @@ static bool paste(covey_array *pieces, size_t index)
 
 covey_status covey_array_join(covey_array *pieces)
 {
-    if (!pieces)
-        return FAIL_NULL("pieces");
+    covey_status status = array_check(pieces, __func__);
+    if (status)
+        return status;
     if (!pieces->whole)
         return FAIL(COVEY_ERROR_ARGUMENT,
                     "covey_array_join: the array did not come from covey_handle_split");
-    covey_status status = array_check_call(pieces, "covey_array_join");
+    status = array_check_call(pieces, "covey_array_join");
     if (!status)
         status = check_shapes(pieces);
     if (status)
         return status;
     bool has_memory = true;
     for (size_t i = 0; has_memory && i < pieces->open_tiles; i++)
-        has_memory = paste(pieces, i);
+        while (has_memory && !paste(pieces, i))
+            has_memory = reserve_spend();
     return has_memory && array_destroy(pieces) ? COVEY_OK
                                                : FAIL(COVEY_ERROR_MEMORY, "no memory to join %s",
                                                       label_describe(pieces->whole->label).text);

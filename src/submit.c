@@ -33,8 +33,8 @@ static covey_status check_fields(const covey_runtime *runtime, const covey_task 
         return REFUSE(task, "%d is not a covey_kind", (int)task->kind);
     if (task->device < 0 || (task->device && task->kind == COVEY_KIND_CPU))
         return REFUSE(task, "`device` must be zero or, unless `kind` is CPU, COVEY_GPU(index)");
-    if (task->context && task->context->node != &runtime->node)
-        return REFUSE(task, "its context belongs to another runtime");
+    if (task->context && !context_is_of(task->context, &runtime->node))
+        return REFUSE(task, "its context has been destroyed, or belongs to another runtime");
     if (task->queue && (task->queue->node != &runtime->node || !atomic_load(&task->queue->is_live)))
         return REFUSE(task, "its queue has been destroyed, or belongs to another runtime");
     return COVEY_OK;
@@ -48,6 +48,11 @@ struct survey {
     bool has_placeholder;
     bool is_expanded;
 };
+
+static const char *estrangement(const covey_handle *handle)
+{
+    return handle->cluster ? "belongs to another runtime" : "has been destroyed";
+}
 
 static covey_status check_special_use(const covey_task *task, size_t index)
 {
@@ -82,7 +87,7 @@ static covey_status survey_uses(const covey_runtime *runtime, const covey_task *
         if (!handle)
             return REFUSE(task, "the handle of use %zu is NULL", i);
         if (handle->cluster != &runtime->cluster)
-            return REFUSE(task, "the handle of use %zu belongs to another runtime", i);
+            return REFUSE(task, "the handle of use %zu %s", i, estrangement(handle));
         if (handle->owner == COVEY_NO_RANK)
             return REFUSE(task, "use %zu is covey_each, which only covey_submit_each takes", i);
         bool is_special = !mode_is_plain(use->mode) || handle->reducer.combine || handle->is_split;
@@ -105,7 +110,7 @@ static covey_status survey_events(const covey_runtime *runtime, const covey_task
     for (size_t i = 0; i < task->after_count; i++) {
         const covey_event *event = task->after[i];
         if (event && event->handle.cluster != &runtime->cluster)
-            return REFUSE(task, "event %zu belongs to another runtime", i);
+            return REFUSE(task, "event %zu %s", i, estrangement(&event->handle));
         if (event && event->handle.scope == SCOPE_SHARED)
             survey_handle(survey, &event->handle, false);
     }
@@ -280,22 +285,24 @@ static covey_status submit(covey_runtime *runtime, const covey_task *task)
 
 covey_status covey_submit(covey_runtime *runtime, const covey_task *task)
 {
-    if (!runtime || !task)
-        return FAIL_NULL(runtime ? "task" : "runtime");
+    covey_status status = runtime_check_with(runtime, task, "task", __func__);
+    if (status)
+        return status;
     if (task->size == sizeof *task)
         return submit(runtime, task);
     covey_task converted;
-    covey_status status = read_options(&converted, sizeof converted, task, "covey_task");
+    status = read_options(&converted, sizeof converted, task, "covey_task");
     return status ? status : submit(runtime, &converted);
 }
 
 covey_status covey_kernel_create(covey_runtime *runtime, const covey_kernel_spec *spec,
                                  covey_kernel **kernel)
 {
-    if (!runtime || !kernel)
-        return FAIL_NULL(runtime ? "kernel" : "runtime");
+    covey_status status = runtime_check_with(runtime, kernel, "kernel", __func__);
+    if (status)
+        return status;
     covey_kernel_spec own;
-    covey_status status = read_options(&own, sizeof own, spec, "covey_kernel_spec");
+    status = read_options(&own, sizeof own, spec, "covey_kernel_spec");
     if (!status)
         status = kernel_create(&runtime->node, &own, kernel);
     if (!status)

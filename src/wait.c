@@ -1,10 +1,10 @@
-/* The collective wait, and closing. */
+/* The collective wait. */
+#include "base/reserve.h"
 #include "cluster/migration/migration.h"
 #include "cluster/reduction.h"
 #include "cluster/wave.h"
 #include "node/sharing/warden.h"
 #include "runtime.h"
-#include "save_models.h"
 
 static void record_lack_of_memory(struct node *node)
 {
@@ -32,6 +32,15 @@ static void await_jobs(struct node *node, const char *call)
     }
 }
 
+/* The other ranks count on this one's part. */
+static bool call_values_in(struct cluster *cluster, bool brings_home)
+{
+    while (!reduction_close_all(cluster) || (brings_home && !data_bring_all_home(cluster->node)))
+        if (!reserve_spend())
+            return false;
+    return true;
+}
+
 /* Each value is combined, and sets off for home, as soon as its last task ends, while other tasks
  * still run. Those may submit more, so this goes on until a round finds nothing to do. */
 static void drain(struct cluster *cluster, const char *call, bool brings_home)
@@ -41,8 +50,7 @@ static void drain(struct cluster *cluster, const char *call, bool brings_home)
         spin_lock(&node->submission);
         bool is_done =
             list_is_empty(&cluster->reductions) && (!brings_home || list_is_empty(&node->away));
-        bool has_memory =
-            reduction_close_all(cluster) && (!brings_home || data_bring_all_home(node));
+        bool has_memory = call_values_in(cluster, brings_home);
         spin_unlock(&node->submission);
         if (is_done && !is_first)
             return;
@@ -58,15 +66,17 @@ static void hand_buffers_back(covey_runtime *runtime)
 {
     struct node *node = &runtime->node;
     spin_lock(&node->submission);
-    bool has_memory =
-        handle_forget_user_copies(&runtime->cluster) && data_outdate_user_copies(node);
+    bool has_memory;
+    do
+        has_memory = handle_forget_user_copies(&runtime->cluster) && data_outdate_user_copies(node);
+    while (!has_memory && reserve_spend());
     spin_unlock(&node->submission);
     if (!has_memory)
         record_lack_of_memory(node);
     atomic_fetch_add(&node->epoch, 1);
 }
 
-static struct ballot finish_tasks(covey_runtime *runtime, const char *call, covey_wait_mode mode)
+struct ballot runtime_finish_tasks(covey_runtime *runtime, const char *call, covey_wait_mode mode)
 {
     struct cluster *cluster = &runtime->cluster;
     migration_note_wait(cluster->migration, PHASE_DRAINING);
@@ -82,94 +92,32 @@ static struct ballot finish_tasks(covey_runtime *runtime, const char *call, cove
 
 covey_status covey_wait(covey_runtime *runtime, covey_wait_mode mode)
 {
-    if (!runtime)
-        return FAIL_NULL("runtime");
+    covey_status status = runtime_check(runtime, __func__);
+    if (status)
+        return status;
     if (mode != COVEY_WAIT_DEFAULT && mode != COVEY_WAIT_COMPLETION)
         return FAIL(COVEY_ERROR_ARGUMENT, "covey_wait: %d is not a covey_wait_mode", (int)mode);
-    covey_status status = runtime_check_opener(runtime, "covey_wait");
+    status = runtime_check_opener(runtime, "covey_wait");
     if (!status)
         status = holds_check_none(runtime, "covey_wait");
     if (status)
         return status;
-    struct ballot ballot = finish_tasks(runtime, "covey_wait", mode);
+    struct ballot ballot = runtime_finish_tasks(runtime, "covey_wait", mode);
     if (mode == COVEY_WAIT_DEFAULT && ballot_is_unanimous(&ballot) &&
         !stall_status(&runtime->cluster))
         hand_buffers_back(runtime);
+    reserve_refill();
     return ballot_status(&ballot);
 }
 
 covey_status covey_progress(covey_runtime *runtime)
 {
-    if (!runtime)
-        return FAIL_NULL("runtime");
+    covey_status status = runtime_check(runtime, __func__);
+    if (status)
+        return status;
     const struct network *network = &runtime->node.config.network;
     if (network->progress &&
         (network->any_thread || pthread_equal(pthread_self(), runtime->opener)))
         network->progress(network->context);
     return COVEY_OK;
-}
-
-static struct ballot vote_to_close(struct cluster *cluster)
-{
-    struct ballot ballot = ballot_create(cluster, "covey_close", COVEY_WAIT_DEFAULT);
-    wave_run(cluster, &ballot);
-    return ballot;
-}
-
-/* Ranks count at different moments, so all is quiet only if nothing was sent between two waves. */
-static void await_quiet(struct cluster *cluster, struct ballot ballot)
-{
-    for (uint64_t received = ballot.packets_received;; received = ballot.packets_received) {
-        ballot = vote_to_close(cluster);
-        if (ballot.packets_sent == received && !ballot.errands)
-            break;
-    }
-    spin_lock(&cluster->lock);
-    stall_settle(cluster, ballot.checks);
-    cluster_unlock(cluster);
-}
-
-/* Ranks that are in another call get an error from it, and must be answered until they close too.
- * After that, no message may be left on its way. */
-static void fall_silent(struct cluster *cluster, struct ballot ballot)
-{
-    while (!ballot_is_unanimous(&ballot))
-        ballot = vote_to_close(cluster);
-    migration_fall_silent(cluster->migration);
-    spin_lock(&cluster->lock);
-    cluster->stall.is_over = true;
-    cluster_unlock(cluster);
-    await_quiet(cluster, ballot);
-    migration_drop_cache(cluster->migration);
-}
-
-covey_status covey_close(covey_runtime *runtime)
-{
-    if (!runtime)
-        return COVEY_OK;
-    int is_finalized;
-    MPI_Finalized(&is_finalized);
-    if (is_finalized)
-        return FAIL(COVEY_ERROR_STATE, "covey_close must come before MPI_Finalize");
-    covey_status status = runtime_check_opener(runtime, "covey_close");
-    if (status)
-        return status;
-    runtime->cluster.is_closing = true;
-    holds_release_all(runtime);
-    queues_begin_close(&runtime->node);
-    struct ballot ballot = finish_tasks(runtime, "covey_close", COVEY_WAIT_DEFAULT);
-    fall_silent(&runtime->cluster, ballot);
-    ballot_note_verdict(&runtime->cluster, &ballot);
-    events_destroy_all(runtime);
-    arrays_destroy_all(runtime);
-    handles_destroy_all(runtime);
-    seat_drain(&runtime->node);
-    node_stop(&runtime->node);
-    if (!ballot.failure.status)
-        ballot.failure = failure_take(&runtime->node.failures);
-    save_models(&runtime->node, runtime->comm);
-    covey_status trace_status = trace_file_write(runtime);
-    runtime_free(runtime);
-    status = ballot_status(&ballot);
-    return status ? status : trace_status;
 }

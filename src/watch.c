@@ -1,4 +1,5 @@
 /* Looks at waits that have gone quiet, and ends those that never would. */
+#include "base/reserve.h"
 #include "base/clock.h"
 #include "dump.h"
 #include "node/sharing/warden.h"
@@ -51,6 +52,8 @@ static void look_at(covey_runtime *runtime, struct wait *wait, double now)
 void watch_look(void *context, struct wait *wait)
 {
     covey_runtime *runtime = context;
+    if (runtime->cluster.rank_count > 1)
+        reserve_watch();
     if (!wait) {
         dump_if_signalled(runtime);
         return;

@@ -14,6 +14,8 @@ list(APPEND COVEY_TEST_ENVIRONMENT OMPI_MCA_odls_base_sigkill_timeout=0)
 list(APPEND COVEY_TEST_ENVIRONMENT COVEY_MODELS_LOAD=false COVEY_MODELS_SAVE=false
   XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)
 
+include(sanitizers/Sanitizers.cmake)
+
 # covey_test_program(NAME SOURCES...): a cmocka program that can reach the library's inner parts.
 function(covey_test_program name)
   add_executable(${name} ${ARGN})
@@ -33,11 +35,11 @@ function(covey_test name)
     set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${test_RANKS})
   endif()
   add_test(NAME ${name} COMMAND ${launcher} ${program} ${test_COMMAND})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${COVEY_TEST_ENVIRONMENT}" TIMEOUT 300
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${COVEY_TEST_ENVIRONMENT}" TIMEOUT 120
     SKIP_RETURN_CODE 77 LABELS "${test_LABELS}")
 endfunction()
 
-foreach(folder base settings placement runtime models sharing policies random_graph simulation apps graph
+foreach(folder base settings placement runtime faults models sharing policies random_graph simulation apps graph
     plan fuzz project)
   add_subdirectory(${folder})
 endforeach()

@@ -91,4 +91,21 @@ typedef struct covey_resource {
 /* Inside a kernel: the resource of this stream or CPU worker, created on first use, or NULL. */
 COVEY_API void *covey_call_resource(const covey_call *call, const covey_resource *resource);
 
+/* Each statically linked CUDA runtime, which is nvcc's default, keeps the errors of its launches to
+ * itself. So every CUDA file tells Covey of its own. Programs have no need to call this. */
+COVEY_API void covey_cuda_count_user(void (*get_last_error)(void), int change);
+
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+static const struct covey_cuda_user {
+    covey_cuda_user()
+    {
+        covey_cuda_count_user(reinterpret_cast<void (*)()>(cudaGetLastError), 1);
+    }
+    ~covey_cuda_user()
+    {
+        covey_cuda_count_user(reinterpret_cast<void (*)()>(cudaGetLastError), -1);
+    }
+} covey_this_cuda_user;
+#endif
+
 #endif

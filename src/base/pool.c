@@ -5,6 +5,21 @@
 
 enum { CHUNK_BYTES = 64 * 1024 };
 
+/* AddressSanitizer is told which objects are free, all but their links. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)(start), (void)(bytes))
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)(start), (void)(bytes))
+#endif
+
+static struct chain *mark_free(void *object, size_t size)
+{
+    struct chain *link = object;
+    ASAN_POISON_MEMORY_REGION(link + 1, pool_footprint(size) - sizeof *link);
+    return link;
+}
+
 bool pool_reserve(struct pool *pool, size_t bytes)
 {
     if (pool->fresh_bytes >= bytes)
@@ -18,6 +33,7 @@ bool pool_reserve(struct pool *pool, size_t bytes)
     pool->chunks = chunk;
     pool->fresh = (char *)chunk + CACHE_LINE;
     pool->fresh_bytes = bytes;
+    ASAN_POISON_MEMORY_REGION(pool->fresh, bytes);
     return true;
 }
 
@@ -28,6 +44,7 @@ static void *carve(struct pool *pool, size_t size)
     void *object = pool->fresh;
     pool->fresh += size;
     pool->fresh_bytes -= size;
+    ASAN_UNPOISON_MEMORY_REGION(object, size);
     return object;
 }
 
@@ -42,6 +59,7 @@ void *pool_take(struct pool *pool, size_t size)
         object = atomic_exchange(&pool->returned[class].newest, NULL);
     if (!object)
         return carve(pool, size);
+    ASAN_UNPOISON_MEMORY_REGION(object, size);
     pool->spare[class] = object->next;
     for (size_t offset = 0; object->next && offset < size; offset += CACHE_LINE)
         __builtin_prefetch((char *)object->next + offset, 1);
@@ -53,7 +71,7 @@ void pool_give(struct pool *pool, void *object, size_t size)
     if (size > POOL_LARGEST)
         free(object);
     else
-        inbox_post(&pool->returned[pool_footprint(size) / CACHE_LINE], object);
+        inbox_post(&pool->returned[pool_footprint(size) / CACHE_LINE], mark_free(object, size));
 }
 
 void pool_give_batch(struct pool *pool, struct pool_batch *batch)
@@ -72,7 +90,7 @@ void pool_give_later(struct pool *pool, struct pool_batch *batch, void *object, 
     if (pool_footprint(size) != batch->footprint)
         pool_give_batch(pool, batch);
     batch->footprint = pool_footprint(size);
-    fifo_push(&batch->objects, object);
+    fifo_push(&batch->objects, mark_free(object, size));
 }
 
 void pool_free(struct pool *pool)

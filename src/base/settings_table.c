@@ -132,7 +132,7 @@ const struct setting setting_table[] = {
              "while MPI carries another."},
     {NAME(cluster.transport), .default_text = "auto",
      .help = "How values go between the GPUs of two ranks: `nccl`, `host` for MPI, or `auto` for "
-             "NCCL where it can serve."},
+             "NCCL where it can serve and the rank has `MPI_THREAD_MULTIPLE`."},
     {NAME(cluster.balancer), .default_text = "steal",
      .help = "How ranks trade tasks: `steal`, `diffuse`, `none`, or one of the program's."},
     {DURATION(cluster.horizon, 100 * MICROSECOND, 1000 * SECOND), .default_text = "10ms",

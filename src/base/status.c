@@ -63,7 +63,7 @@ covey_status write_result(void *given, const void *result, size_t size, const ch
 {
     size_t room;
     memcpy(&room, given, sizeof room);
-    if (room < sizeof room)
+    if (room < sizeof room || room > LARGEST_OPTIONS)
         return FAIL(COVEY_ERROR_ARGUMENT, "%s.size is %zu: set it to sizeof(%s)", type, room, type);
     memcpy((char *)given + sizeof room, (const char *)result + sizeof room,
            (room < size ? room : size) - sizeof room);

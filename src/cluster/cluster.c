@@ -6,20 +6,6 @@
 
 #include <stdlib.h>
 
-/* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF. A program that has not closed
- * the runtime by then must not have its threads call MPI any more. */
-static int stop_progress(MPI_Comm comm, int key, void *context, void *extra)
-{
-    (void)comm;
-    (void)key;
-    (void)extra;
-    struct cluster *cluster = context;
-    spin_lock(&cluster->lock);
-    cluster->is_stopped = true;
-    spin_unlock(&cluster->lock);
-    return MPI_SUCCESS;
-}
-
 covey_status cluster_open(struct cluster *cluster, struct node *node, MPI_Comm comm,
                           const struct settings *settings)
 {
@@ -41,8 +27,6 @@ covey_status cluster_open(struct cluster *cluster, struct node *node, MPI_Comm c
     cluster->chunk = (size_t)least[2];
     wave_open(cluster);
     stall_open(cluster);
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, stop_progress, &cluster->finalize_key, NULL);
-    MPI_Comm_set_attr(MPI_COMM_SELF, cluster->finalize_key, cluster);
     if (least[3] != settings->node.reproducible)
         return FAIL(COVEY_ERROR_SETTING,
                     "node.reproducible is true on rank %d, so it must be on every rank",
@@ -62,10 +46,6 @@ covey_status cluster_open(struct cluster *cluster, struct node *node, MPI_Comm c
 
 void cluster_close(struct cluster *cluster)
 {
-    if (cluster->rank_count > 1) {
-        MPI_Comm_delete_attr(MPI_COMM_SELF, cluster->finalize_key);
-        MPI_Comm_free_keyval(&cluster->finalize_key);
-    }
     post_close(&cluster->post);
     wave_close(cluster);
     stall_close(cluster);
@@ -121,10 +101,6 @@ enum traffic cluster_progress(void *context)
         return traffic_to_watch(cluster, TRAFFIC_NONE);
     if (!spin_try(&cluster->lock))
         return TRAFFIC_EXPECTED;
-    if (cluster->is_stopped) {
-        spin_unlock(&cluster->lock);
-        return TRAFFIC_NONE;
-    }
     run_errands(cluster);
     post_poll(&cluster->post);
     if (cluster->migration)

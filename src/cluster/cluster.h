@@ -39,7 +39,6 @@ struct cluster {
     MPI_Datatype ballot_type;
     MPI_Op ballot_op;
     bool has_ballots;
-    int finalize_key;
     struct migration *migration; /* NULL unless some rank has a balancer. */
     struct courier courier;
 
@@ -59,7 +58,6 @@ struct cluster {
 
     /* Whoever has the lock moves messages. */
     _Alignas(CACHE_LINE) struct spinlock lock;
-    bool is_stopped;
     struct post post;
     struct map waiting[2]; /* Ready transfers, by peer and number. */
     struct map early[2];   /* Messages whose transfer is not ready, likewise. */
@@ -92,6 +90,12 @@ void cluster_send_ready(struct cluster *cluster);
 
 /* Under the lock: whether nothing is moving, and nothing waits to be moved. */
 bool cluster_is_at_rest(const struct cluster *cluster);
+
+/* Under the lock: an object from its pool, which cannot fail. */
+static inline void *cluster_take(struct cluster *cluster, size_t bytes)
+{
+    return post_take(&cluster->post, &cluster->pool, bytes);
+}
 
 /* Opens the lock, and publishes what is in flight. */
 void cluster_unlock(struct cluster *cluster);

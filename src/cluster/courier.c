@@ -3,12 +3,24 @@
 
 #include <stdlib.h>
 
-struct launch {
-    struct courier *courier;
-    const struct enrolment *enrolment;
-    struct failure_log failure;
-    atomic_bool is_over;
-};
+/* In seconds: how soon one member's failure to join ends the others' attempts. */
+static const double JOIN_CHECK = 0.01;
+
+static void deliver(struct courier *courier, void *state, struct parcel *parcel)
+{
+    covey_status status =
+        atomic_load(&courier->is_broken)
+            ? (covey_status)FAIL(COVEY_ERROR_DEVICE, "an earlier transfer has failed")
+            : courier->transport->move(state, parcel->is_send, courier->members[parcel->peer],
+                                       parcel->ptr, parcel->bytes);
+    bool is_consequence = status && atomic_exchange(&courier->is_broken, true);
+    if (status && !is_consequence)
+        atomic_store(&courier->owes_word, true);
+    if (!status && parcel->is_send)
+        counter_add(&courier->bytes_sent, parcel->bytes);
+    parcel->delivered(parcel, status, is_consequence);
+    atomic_fetch_sub(&courier->in_hand, 1);
+}
 
 static void serve(struct courier *courier, void *state)
 {
@@ -19,30 +31,25 @@ static void serve(struct courier *courier, void *state)
             return;
         if (!parcels.first)
             bell_wait(&courier->bell, rings, FOREVER);
-        while (parcels.first) {
-            struct parcel *parcel = CONTAINER(fifo_pop(&parcels), struct parcel, link);
-            covey_status status = courier->transport->move(
-                state, parcel->is_send, courier->members[parcel->peer], parcel->ptr, parcel->bytes);
-            if (!status && parcel->is_send)
-                counter_add(&courier->bytes_sent, parcel->bytes);
-            parcel->delivered(parcel, status);
-            atomic_fetch_sub(&courier->in_hand, 1);
-        }
+        while (parcels.first)
+            deliver(courier, state, CONTAINER(fifo_pop(&parcels), struct parcel, link));
     }
+}
+
+static void end_joining(struct courier *courier, covey_status status)
+{
+    if (status && !atomic_exchange(&courier->is_broken, true))
+        failure_record(&courier->join_failure, status, false, 0);
+    atomic_store(&courier->is_joining, false);
+    bell_ring(&courier->bell);
 }
 
 static void *courier_main(void *argument)
 {
-    struct launch *launch = argument;
-    struct courier *courier = launch->courier;
-    const struct enrolment *enrolment = launch->enrolment;
+    struct courier *courier = argument;
     void *state = NULL;
-    covey_status status = courier->transport->join(enrolment->ordinal, &enrolment->token,
-                                                   enrolment->member, enrolment->count, &state);
-    if (status)
-        failure_record(&launch->failure, status, false, 0);
-    atomic_store(&launch->is_over, true);
-    bell_ring(&courier->bell);
+    covey_status status = courier->transport->join(&courier->enrolment, &state);
+    end_joining(courier, status);
     if (status)
         return NULL;
     serve(courier, state);
@@ -50,19 +57,24 @@ static void *courier_main(void *argument)
     return NULL;
 }
 
-covey_status courier_start(struct courier *courier, const struct node *node,
-                           const struct enrolment *enrolment)
+void courier_start(struct courier *courier, const struct node *node, struct enrolment enrolment)
 {
-    struct launch launch = {.courier = courier, .enrolment = enrolment};
     turns_init(&courier->turns);
+    courier->enrolment = enrolment;
+    courier->enrolment.is_broken = &courier->is_broken;
+    atomic_store(&courier->is_joining, true);
     covey_status status =
-        thread_start(&courier->thread, node, NO_CORE, "covey-courier", courier_main, &launch);
+        thread_start(&courier->thread, node, NO_CORE, "covey-courier", courier_main, courier);
     if (status)
-        return status;
-    while (!atomic_load(&launch.is_over))
-        bell_wait(&courier->bell, 0, FOREVER);
-    struct failure failure = failure_read(&launch.failure);
-    return failure.status ? FAIL(failure.status, "%s", failure.message) : COVEY_OK;
+        end_joining(courier, status);
+}
+
+bool courier_is_joining(struct courier *courier)
+{
+    unsigned rings = bell_rings(&courier->bell);
+    if (atomic_load(&courier->is_joining))
+        bell_wait(&courier->bell, rings, JOIN_CHECK);
+    return atomic_load(&courier->is_joining);
 }
 
 void courier_close(struct courier *courier)

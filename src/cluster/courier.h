@@ -16,8 +16,9 @@ struct parcel {
     int peer;
     void *ptr;
     size_t bytes;
-    /* On the courier's thread. After a failure the error message is set. */
-    void (*delivered)(struct parcel *parcel, covey_status status);
+    /* On the courier's thread. After a failure the error message is set. It `is_consequence` if the
+     * transport was broken already. */
+    void (*delivered)(struct parcel *parcel, covey_status status, bool is_consequence);
 };
 
 /* Zero is a courier that reaches nobody. */
@@ -29,30 +30,27 @@ struct courier {
     struct counter bytes_sent;
 
     struct thread thread;
+    struct enrolment enrolment;
+    struct failure_log join_failure;
+    atomic_bool is_joining;
+    atomic_bool is_broken; /* For good, by a failure here or on another member. */
+    atomic_bool owes_word; /* It broke here, and the others have not been told. */
     struct inbox parcels;
     struct bell bell;
     atomic_bool is_closing;
     atomic_int in_hand; /* Parcels that are dispatched and not delivered. */
 };
 
-/* How a member joins. */
-struct enrolment {
-    struct transport_token token;
-    int ordinal;
-    int member;
-    int count;
-};
-
-/* Starts the thread, and returns once that has joined the transport or failed to. */
-covey_status courier_start(struct courier *courier, const struct node *node,
-                           const struct enrolment *enrolment);
-
+/* Starts the thread, which joins the transport. Its failure goes to `join_failure`. */
+void courier_start(struct courier *courier, const struct node *node, struct enrolment enrolment);
+/* Whether it is still at that, after a short wait. */
+bool courier_is_joining(struct courier *courier);
 /* Leaves a zeroed courier, and accepts one. */
 void courier_close(struct courier *courier);
 
 static inline bool courier_reaches(const struct courier *courier, int peer)
 {
-    return courier->members && courier->members[peer] >= 0;
+    return courier->members && courier->members[peer] >= 0 && !atomic_load(&courier->is_broken);
 }
 
 /* Under the cluster's lock: hands the thread the parcels whose turn has come. */

@@ -90,6 +90,7 @@ void handle_close(covey_handle *handle)
     handle_drop_copy(handle);
     free_holders(handle);
     label_release(handle->label);
+    handle->cluster = NULL;
 }
 
 static uint64_t holder_bit(int rank)

@@ -14,7 +14,7 @@ struct reducer {
 
 /* What changes is under the submission lock. */
 struct covey_handle {
-    struct cluster *cluster;
+    struct cluster *cluster; /* NULL once it has been destroyed. */
     /* The owner's. Elsewhere it is a copy of the current version, or NULL. */
     struct data *data;
     enum scope scope;

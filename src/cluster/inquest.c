@@ -48,7 +48,8 @@ static bool differs(const struct journal *journal, int peer, enum role role,
 static int64_t find_pair(struct cluster *cluster, MPI_Comm comm, bool is_finished)
 {
     int count = cluster->rank_count;
-    struct report *reports = post_require(&cluster->post, calloc((size_t)count, sizeof *reports));
+    size_t bytes = (size_t)count * sizeof(struct report);
+    struct report *reports = memset(post_resize(&cluster->post, NULL, bytes), 0, bytes);
     for (int peer = 0; peer < count; peer++)
         reports[peer] = (struct report){{*journal_sequence(&cluster->journal, peer, AS_HOME),
                                          *journal_sequence(&cluster->journal, peer, AS_OWNER)},

@@ -27,7 +27,7 @@ static void collect(struct cluster *cluster, int rank, const struct header *piec
 {
     struct peer *peer = &cluster->peers[rank];
     if (!peer->partial)
-        peer->partial = post_require(&cluster->post, malloc(piece[1].size));
+        peer->partial = post_resize(&cluster->post, NULL, piece[1].size);
     memcpy((char *)peer->partial + peer->partial_size, piece + 1, piece->size - sizeof *piece);
     peer->partial_size += piece->size - sizeof *piece;
     if (peer->partial_size < peer->partial->size)

@@ -17,6 +17,7 @@ enum message_kind {
     MESSAGE_CREDIT,
     MESSAGE_PROPOSAL,
     MESSAGE_AGREEMENT,
+    MESSAGE_BREAK, /* The device transport has failed. */
 
     MESSAGE_PIECE, /* Of a message that is too long for a packet. */
 

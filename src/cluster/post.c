@@ -1,4 +1,5 @@
 /* Two fixed tags: one for packets, whose receives are always posted, and one for runs. */
+#include "base/reserve.h"
 #include "cluster/post.h"
 #include "base/list.h"
 #include "base/status.h"
@@ -22,13 +23,37 @@ struct outbox {
     struct packet *packet;
 };
 
-void *post_require(const struct post *post, void *memory)
+void post_free_memory(const struct post *post)
 {
-    if (memory)
-        return memory;
+    if (reserve_spend())
+        return;
     warn("no memory is left for messages between ranks, so the job ends");
     MPI_Abort(post->config.comm, EXIT_FAILURE);
     abort();
+}
+
+void *post_resize(const struct post *post, void *memory, size_t bytes)
+{
+    for (;; post_free_memory(post)) {
+        void *resized = realloc(memory, bytes);
+        if (resized)
+            return resized;
+    }
+}
+
+void *post_take(const struct post *post, struct pool *pool, size_t bytes)
+{
+    for (;; post_free_memory(post)) {
+        void *object = pool_take(pool, bytes);
+        if (object)
+            return object;
+    }
+}
+
+void post_map(const struct post *post, struct map *map, uint64_t key, void *value)
+{
+    while (!map_add(map, key, value))
+        post_free_memory(post);
 }
 
 static char *ring_slot(const struct post *post, int slot)
@@ -56,8 +81,10 @@ covey_status post_open(struct post *post, const struct post_config *config)
 static void complete_requests(struct post *post)
 {
     int count = 0;
+    /* MPICH's constant is the address 1, and GCC would warn that no array is there. */
+    MPI_Status *volatile no_statuses = MPI_STATUSES_IGNORE;
     if (post->request_count)
-        MPI_Testsome(post->request_count, post->requests, &count, post->ended, MPI_STATUSES_IGNORE);
+        MPI_Testsome(post->request_count, post->requests, &count, post->ended, no_statuses);
     if (count <= 0)
         return;
     struct fifo done = {0};
@@ -101,9 +128,9 @@ static void grow_requests(struct post *post)
     post->request_capacity =
         post->request_capacity ? 2 * post->request_capacity : FIRST_REQUEST_CAPACITY;
     size_t count = (size_t)post->request_capacity;
-    post->requests = post_require(post, realloc(post->requests, count * sizeof(MPI_Request)));
-    post->completions = post_require(post, realloc(post->completions, count * sizeof(void *)));
-    post->ended = post_require(post, realloc(post->ended, count * sizeof(int)));
+    post->requests = post_resize(post, post->requests, count * sizeof(MPI_Request));
+    post->completions = post_resize(post, post->completions, count * sizeof(void *));
+    post->ended = post_resize(post, post->ended, count * sizeof(int));
 }
 
 MPI_Request *post_track(struct post *post, struct completion *completion)
@@ -126,7 +153,7 @@ static struct packet *empty_packet(struct post *post)
     struct chain *spare = fifo_pop(&post->spare_packets);
     struct packet *packet =
         spare ? CONTAINER(spare, struct packet, completion.link)
-              : post_require(post, malloc(sizeof *packet + post->packet_capacity));
+              : post_resize(post, NULL, sizeof *packet + post->packet_capacity);
     *packet = (struct packet){.completion.done = recycle, .post = post};
     return packet;
 }

@@ -3,6 +3,8 @@
 #ifndef COVEY_CLUSTER_POST_H
 #define COVEY_CLUSTER_POST_H
 
+#include "base/pool.h"
+#include "base/map.h"
 #include "base/chain.h"
 
 #include <covey/status.h>
@@ -72,8 +74,13 @@ MPI_Request *post_track(struct post *post, struct completion *completion);
 /* Delivers messages and completions. */
 void post_poll(struct post *post);
 
-/* Returns `memory` unless it is NULL. A rank that cannot even say that it has failed must end the
- * job, or the others would wait for ever. */
-void *post_require(const struct post *post, void *memory);
+/* After an allocation that messages depend on has failed, and before it is tried again. Once the
+ * reserve is gone it ends the job, or the others would wait for ever for a rank that cannot even
+ * say that it has failed. */
+void post_free_memory(const struct post *post);
+/* These do that until they succeed. */
+void *post_resize(const struct post *post, void *memory, size_t bytes); /* As realloc. */
+void *post_take(const struct post *post, struct pool *pool, size_t bytes);
+void post_map(const struct post *post, struct map *map, uint64_t key, void *value);
 
 #endif

@@ -106,19 +106,16 @@ struct message *transfer_tell(const struct transfer *transfer, enum message_kind
 void transfer_wait_for_peer(struct transfer *transfer)
 {
     struct cluster *cluster = transfer->cluster;
-    bool is_added = map_add(&cluster->waiting[transfer->direction],
-                            key_of(cluster, transfer->peer, transfer->number), transfer);
-    post_require(&cluster->post, is_added ? transfer : NULL);
+    post_map(&cluster->post, &cluster->waiting[transfer->direction],
+             key_of(cluster, transfer->peer, transfer->number), transfer);
 }
 
 static void stash(struct cluster *cluster, enum direction direction, int peer,
                   const struct message *message)
 {
-    void *copy = post_require(&cluster->post, pool_take(&cluster->pool, message->header.size));
+    void *copy = cluster_take(cluster, message->header.size);
     memcpy(copy, message, message->header.size);
-    bool is_added =
-        map_add(&cluster->early[direction], key_of(cluster, peer, message->number), copy);
-    post_require(&cluster->post, is_added ? copy : NULL);
+    post_map(&cluster->post, &cluster->early[direction], key_of(cluster, peer, message->number), copy);
 }
 
 void transfer_redirect(struct transfer *transfer, covey_memory memory,
@@ -236,6 +233,10 @@ void transfer_deliver(struct cluster *cluster, int peer, const struct header *he
     const struct message *message = (const struct message *)header;
     if (header->kind == MESSAGE_CREDIT) {
         cluster->peers[peer].credit += message->number;
+        return;
+    }
+    if (header->kind == MESSAGE_BREAK) {
+        atomic_store(&cluster->courier.is_broken, true);
         return;
     }
     if (message->number % 2 == 0 &&

@@ -18,11 +18,22 @@ static bool fall_back(struct transfer *transfer, const struct message *message)
     return true;
 }
 
+/* Any member may be waiting for this one, or for one that is. */
+static void spread_word(struct cluster *cluster)
+{
+    const struct header word = {.kind = MESSAGE_BREAK, .size = sizeof word};
+    for (int peer = 0; peer < cluster->rank_count; peer++)
+        if (peer != cluster->rank && cluster->courier.members[peer] >= 0)
+            message_send(cluster, peer, &word);
+}
+
 bool direct_start(struct transfer *transfer)
 {
     if (!transfer->may_go_direct)
         return false;
     if (transfer->is_delivered) {
+        if (atomic_exchange(&transfer->cluster->courier.owes_word, false))
+            spread_word(transfer->cluster);
         transfer_finish(transfer);
         return true;
     }
@@ -35,9 +46,10 @@ bool direct_start(struct transfer *transfer)
     return true;
 }
 
-static bool has_buffer(const struct transfer *transfer)
+static bool is_fit(const struct transfer *transfer)
 {
-    return transfer->job->holds_gpu_replica && !transfer->job->failed;
+    return transfer->job->holds_gpu_replica && !transfer->job->failed &&
+           courier_reaches(&transfer->cluster->courier, transfer->peer);
 }
 
 /* Takes the job to the memory that the other end's OFFER or ASK calls for, unless it is there. */
@@ -57,22 +69,22 @@ bool direct_take_offer(struct transfer *transfer, const struct message *offer)
         return false;
     if (sets_out(transfer, offer))
         return true;
-    if (!has_buffer(transfer))
+    if (!is_fit(transfer))
         return fall_back(transfer, offer);
     transfer_tell(transfer, MESSAGE_ASK, IS_DIRECT, 0);
     transfer_wait_for_peer(transfer);
     return true;
 }
 
-static void report_delivery(struct parcel *parcel, covey_status status)
+static void report_delivery(struct parcel *parcel, covey_status status, bool is_consequence)
 {
     struct transfer *transfer = CONTAINER(parcel, struct transfer, parcel);
     struct cluster *cluster = transfer->cluster;
     if (status)
-        job_fail(transfer->job,
+        job_record_failure(transfer->job,
                  FAIL(status, "moving %s between the GPUs of ranks %d and %d failed: %s",
                       label_describe(data_of(transfer)->label).text, cluster->rank, transfer->peer,
-                      covey_error()));
+                      covey_error()), is_consequence);
     transfer->is_delivered = true;
     cluster_post(cluster, &cluster->ready, &transfer->job->link);
 }
@@ -95,7 +107,7 @@ bool direct_take_ask(struct transfer *transfer, const struct message *ask)
     if (sets_out(transfer, ask))
         return true;
     /* Without the ASK it makes a new offer, which sends the receiver to its host too. */
-    if (!has_buffer(transfer) || !transfer_has_value(transfer) || ask->value != transfer->value)
+    if (!is_fit(transfer) || !transfer_has_value(transfer) || ask->value != transfer->value)
         return fall_back(transfer, NULL);
     uint64_t time =
         turns_propose(&transfer->cluster->courier.turns, pack_parcel(transfer), transfer->peer);

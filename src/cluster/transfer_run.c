@@ -80,7 +80,7 @@ static struct chunk *create_chunk(struct transfer *transfer, size_t offset,
     struct data *data = data_of(transfer);
     size_t length = transfer->run.length;
     size_t bytes = length - offset < cluster->chunk ? length - offset : cluster->chunk;
-    struct chunk *chunk = post_require(&cluster->post, pool_take(&cluster->pool, sizeof *chunk));
+    struct chunk *chunk = cluster_take(cluster, sizeof *chunk);
     *chunk = (struct chunk){.slice = {.data = data,
                                       .is_inward = transfer->direction == RECEIVE,
                                       .host = transfer->run.bytes + offset,

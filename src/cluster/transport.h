@@ -5,9 +5,20 @@
 
 #include "node/device.h"
 
+#include <stdatomic.h>
+
 /* What one member makes, and all join with. */
 struct transport_token {
     char bytes[128];
+};
+
+struct enrolment {
+    struct transport_token token;
+    int ordinal;
+    int member;
+    int count;
+    /* Set once any member has failed. A call that waits for another member then fails too. */
+    const atomic_bool *is_broken;
 };
 
 /* A call that fails sets the error message. */
@@ -19,10 +30,10 @@ struct device_transport {
     covey_status (*create_token)(struct transport_token *token);
 
     /* The rest is for one thread, and `join` and `leave` are collective among the members. */
-    covey_status (*join)(int ordinal, const struct transport_token *token, int member, int count,
-                         void **state);
+    covey_status (*join)(const struct enrolment *enrolment, void **state);
     void (*leave)(void *state);
-    /* Returns once the bytes have left the buffer, or are in it. */
+    /* Returns once the bytes have left the buffer, or are in it. After a failure the buffer is left
+     * alone too, and only `leave` may follow. */
     covey_status (*move)(void *state, bool is_send, int member, void *ptr, size_t bytes);
 };
 

@@ -9,3 +9,9 @@ static int list(struct device_identity identities[MAX_DEVICES])
 }
 
 const struct device_driver cuda_driver = {.list = list};
+
+void covey_cuda_count_user(void (*get_last_error)(void), int change)
+{
+    (void)get_last_error;
+    (void)change;
+}

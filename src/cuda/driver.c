@@ -2,6 +2,7 @@
 #include "cuda/driver.h"
 #include "cuda/call.h"
 #include "cuda/function.h"
+#include "cuda/runtimes.h"
 #include "cuda/sharing.h"
 
 #include <stdio.h>
@@ -163,7 +164,7 @@ static covey_status copy(void *stream, const struct device_copy *block)
 static covey_status launch(covey_function *function, const covey_call *call, int *result)
 {
     *result = function(call);
-    return cuda_check(cudaGetLastError(), "the launch failed");
+    return cuda_check(cuda_take_last_error(), "the launch failed");
 }
 
 static covey_status record(void *stream, void *mark)
@@ -181,7 +182,7 @@ static enum mark_state poll_mark(void *mark)
     cudaError_t error = cudaEventQuery(mark);
     if (error == cudaErrorNotReady)
         return MARK_PENDING;
-    return cuda_check(error, "the GPU stopped") ? MARK_FAILED : MARK_REACHED;
+    return cuda_check(error, "the GPU stopped, by a fault in this or other work on it") ? MARK_FAILED : MARK_REACHED;
 }
 
 static double elapsed(void *from, void *to)

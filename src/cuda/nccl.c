@@ -1,9 +1,12 @@
 /* The device transport on NCCL: one communicator, one stream, and one operation at a time. */
+#include "base/clock.h"
 #include "base/hash.h"
+#include "cuda/call.h"
 #include "base/status.h"
 #include "cuda/transport.h"
 
 #include <cuda_runtime_api.h>
+#include <math.h>
 #include <nccl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -15,6 +18,7 @@ struct channel {
     ncclComm_t comm;
     cudaStream_t stream;
     cudaEvent_t end;
+    const atomic_bool *is_broken;
 };
 
 /* Two communicators that are used at once can deadlock, and two runtimes share no order. */
@@ -25,13 +29,6 @@ static covey_status check_nccl(ncclResult_t result, const char *what)
     return result == ncclSuccess ? COVEY_OK
                                  : FAIL(COVEY_ERROR_DEVICE, "%s: %s (NCCL_DEBUG=WARN says more)",
                                         what, ncclGetErrorString(result));
-}
-
-static covey_status check_cuda(cudaError_t error, const char *what)
-{
-    return error == cudaSuccess
-               ? COVEY_OK
-               : FAIL(COVEY_ERROR_DEVICE, "%s: %s", what, cudaGetErrorString(error));
 }
 
 static covey_status claim(const struct device_identity *gpu, uint64_t *place)
@@ -59,11 +56,54 @@ static covey_status create_token(struct transport_token *token)
     return status;
 }
 
+/* The courier has no core of its own. A nap is a small share of the time waited so far. */
+static covey_status nap(const struct channel *channel, double start)
+{
+    const double share = 1.0 / 16;
+    const double shortest = 1e-5;
+    const double longest = 1e-3;
+    if (atomic_load(channel->is_broken))
+        return FAIL(COVEY_ERROR_DEVICE, "NCCL has failed on another rank");
+    double seconds = fmin(fmax(share * (clock_now() - start), shortest), longest);
+    nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * seconds)}, NULL);
+    return COVEY_OK;
+}
+
+static ncclResult_t state_of(const struct channel *channel)
+{
+    ncclResult_t state = ncclSuccess;
+    ncclResult_t result = ncclCommGetAsyncError(channel->comm, &state);
+    return result == ncclSuccess ? state : result;
+}
+
+/* A call on a non-blocking communicator goes on in the background. */
+static covey_status finish_call(const struct channel *channel, ncclResult_t result, const char *what)
+{
+    double start = clock_now();
+    while (result == ncclInProgress && (result = state_of(channel)) == ncclInProgress)
+        if (nap(channel, start))
+            return COVEY_ERROR_DEVICE;
+    return check_nccl(result, what);
+}
+
+/* Ends its kernel, if one is waiting for a peer. */
+static void abandon(struct channel *channel)
+{
+    if (channel->comm)
+        ncclCommAbort(channel->comm);
+    channel->comm = NULL;
+    if (channel->stream)
+        cudaStreamSynchronize(channel->stream);
+}
+
 static void leave(void *state)
 {
     struct channel *channel = state;
-    if (channel->comm)
+    if (channel->comm && !atomic_load(channel->is_broken) &&
+        !finish_call(channel, ncclCommFinalize(channel->comm), "ncclCommFinalize"))
         ncclCommDestroy(channel->comm);
+    else
+        abandon(channel);
     if (channel->end)
         cudaEventDestroy(channel->end);
     if (channel->stream)
@@ -78,54 +118,73 @@ static covey_status create_stream(struct channel *channel)
     int greatest = 0;
     cudaDeviceGetStreamPriorityRange(&least, &greatest);
     covey_status status =
-        check_cuda(cudaStreamCreateWithPriority(&channel->stream, cudaStreamNonBlocking, greatest),
+        cuda_check(cudaStreamCreateWithPriority(&channel->stream, cudaStreamNonBlocking, greatest),
                    "cudaStreamCreateWithPriority");
-    /* The courier has no core of its own, so it must sleep while it waits. */
     return status ? status
-                  : check_cuda(cudaEventCreateWithFlags(&channel->end, cudaEventBlockingSync |
-                                                                           cudaEventDisableTiming),
+                  : cuda_check(cudaEventCreateWithFlags(&channel->end, cudaEventDisableTiming),
                                "cudaEventCreateWithFlags");
 }
 
-static covey_status join(int ordinal, const struct transport_token *token, int member, int count,
-                         void **state)
+/* Only a non-blocking communicator can be aborted safely. */
+static covey_status create_comm(struct channel *channel, const struct enrolment *enrolment)
+{
+    ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
+    ncclUniqueId id;
+    config.blocking = 0;
+    memcpy(&id, &enrolment->token, sizeof id);
+    ncclResult_t result =
+        ncclCommInitRankConfig(&channel->comm, enrolment->count, id, enrolment->member, &config);
+    return finish_call(channel, result == ncclSuccess ? ncclInProgress : result,
+                       "ncclCommInitRankConfig");
+}
+
+static covey_status join(const struct enrolment *enrolment, void **state)
 {
     struct channel *channel = calloc(1, sizeof *channel);
     if (!channel)
         return FAIL(COVEY_ERROR_MEMORY, "no memory for NCCL's state");
-    ncclUniqueId id;
-    memcpy(&id, token, sizeof id);
-    covey_status status = check_cuda(cudaSetDevice(ordinal), "cudaSetDevice");
+    channel->is_broken = enrolment->is_broken;
+    covey_status status = cuda_enter(enrolment->ordinal);
     if (!status)
-        status =
-            check_nccl(ncclCommInitRank(&channel->comm, count, id, member), "ncclCommInitRank");
-    /* A blocking communicator that failed to start can be neither destroyed nor aborted safely. */
-    if (status)
-        channel->comm = NULL;
-    else
         status = create_stream(channel);
-    if (status)
-        leave(channel);
-    else
+    if (!status)
+        status = create_comm(channel, enrolment);
+    if (!status) {
         *state = channel;
+        return COVEY_OK;
+    }
+    abandon(channel);
+    leave(channel);
+    return status;
+}
+
+/* After an error of NCCL's, here or at the peer, its kernel may never end. */
+static covey_status await_kernel(const struct channel *channel)
+{
+    covey_status status = cuda_check(cudaEventRecord(channel->end, channel->stream), "cudaEventRecord");
+    for (double start = clock_now(); !status;) {
+        cudaError_t error = cudaEventQuery(channel->end);
+        status = check_nccl(state_of(channel), "NCCL");
+        if (!status && error != cudaErrorNotReady)
+            return cuda_check(error, "the GPU stopped");
+        if (!status)
+            status = nap(channel, start);
+    }
     return status;
 }
 
 static covey_status move(void *state, bool is_send, int member, void *ptr, size_t bytes)
 {
-    const struct channel *channel = state;
-    covey_status status =
-        is_send ? check_nccl(ncclSend(ptr, bytes, ncclChar, member, channel->comm, channel->stream),
-                             "ncclSend")
-                : check_nccl(ncclRecv(ptr, bytes, ncclChar, member, channel->comm, channel->stream),
-                             "ncclRecv");
+    struct channel *channel = state;
+    ncclResult_t result = is_send ? ncclSend(ptr, bytes, ncclChar, member, channel->comm, channel->stream)
+                                  : ncclRecv(ptr, bytes, ncclChar, member, channel->comm, channel->stream);
+    /* Until the call has finished, its kernel may not be on the stream. */
+    covey_status status = finish_call(channel, result, is_send ? "ncclSend" : "ncclRecv");
     if (!status)
-        status = check_cuda(cudaEventRecord(channel->end, channel->stream), "cudaEventRecord");
-    if (!status)
-        status = check_cuda(cudaEventSynchronize(channel->end), "cudaEventSynchronize");
-    ncclResult_t late = ncclSuccess;
-    ncclCommGetAsyncError(channel->comm, &late);
-    return status ? status : check_nccl(late, "NCCL");
+        status = await_kernel(channel);
+    if (status)
+        abandon(channel);
+    return status;
 }
 
 const struct device_transport nccl_transport = {.claim = claim,

@@ -52,7 +52,7 @@ struct gpu_replica {
     uint64_t written; /* The serial of the last operation that writes it, on `write_stream`. */
     uint64_t read;    /* The serial of the last that reads it, on one of `read_streams`. */
     uint64_t read_streams;
-    uint32_t reservation;
+    uint64_t reservation;
     uint8_t write_stream;
     bool is_expected;
     bool is_victim;

@@ -88,7 +88,7 @@ struct gpu {
     struct list ages;    /* The replicas in the arena but the victims. */
     struct list victims; /* Those to evict next, in that order. */
     size_t victim_bytes; /* The room that they take in the arena. */
-    uint32_t reservation;
+    uint64_t reservation;
     uint64_t now; /* The order of the last task that it made room for. */
 
     struct fifo accesses;

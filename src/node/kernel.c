@@ -1,4 +1,5 @@
 /* Registers kernels by name, and keeps their resources. */
+#include "base/graveyard.h"
 #include "node/kernel.h"
 #include "base/hash.h"
 #include "node/kernel_file.h"
@@ -159,7 +160,8 @@ void kernel_free(void *pointer)
     for (int i = 0; i < kernel->counts[SIDE_GPU]; i++)
         kernel_file_close(kernel->gpu[i].file);
     model_set_free(&kernel->models);
-    free(kernel);
+    kernel->node = NULL;
+    graveyard_bury(kernel, sizeof *kernel);
 }
 
 static void *create_resource(const struct invocation *invocation, const covey_resource *spec)

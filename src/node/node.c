@@ -74,7 +74,7 @@ covey_status node_open(struct node *node, const struct node_config *config)
 
 void node_stop(struct node *node)
 {
-    if (atomic_exchange(&node->is_closing, true))
+    if (!node->config.settings || atomic_exchange(&node->is_closing, true))
         return;
     for (int i = 0; i < node->cpu_count + node->gpu_count; i++)
         worker_wake(node->workers[i]);

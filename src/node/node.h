@@ -96,10 +96,10 @@ struct node {
 /* Starts the workers. `config`'s pointers outlive the node. After a failure, call node_close. */
 covey_status node_open(struct node *node, const struct node_config *config);
 
-/* Stops the threads, once no job is pending. What they recorded can still be read. */
+/* Stops the threads, once no job is pending. What they recorded can still be read. Accepts a
+ * zeroed node, as does node_close. */
 void node_stop(struct node *node);
 
-/* Accepts a zeroed node. */
 void node_close(struct node *node);
 
 void node_write_trace(const struct node *node, struct trace_writer *writer);

@@ -26,6 +26,7 @@ for ranks in 2 4; do
     cat "$out"
 done
 
+succeeds 3 ../tests/bin/test-faults-transport cuda.devices=1
 succeeds 2 ../tests/bin/test_searches nccl 0 3
 # Without a balancer, only frontiers cross.
 verified 2 covey-bfs --kronecker 18 --cold --set cluster.balancer=none --set cluster.transport=nccl

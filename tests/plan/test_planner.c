@@ -3,6 +3,7 @@
 #include "plan/planner.h"
 #include "plan/request.h"
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -69,7 +70,7 @@ static outcome try_plan(size_t ranks, const char **flags)
         assert_int_equal(TRY(ranks, __VA_ARGS__), OUTCOME_USAGE);                                  \
         assert_non_null(strstr(failure_message(), words));                                         \
     } while (0)
-#define assert_near(value, expected) assert_float_equal(value, expected, 1e-3)
+#define assert_near(value, expected) assert_true(fabs((value) - (expected)) <= 1e-3)
 
 /* A letter for each segment: c for a CPU, and g for a GPU. */
 static void assert_plan(const char *letters, double time)

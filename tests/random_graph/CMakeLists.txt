@@ -1,6 +1,6 @@
 # Seeded random programs, compared bit for bit with sequential execution.
 
-add_executable(test-random-graph main.c balancer.c kernels.c pieces.c sharing.c steps.c tasks.c value.c)
+add_executable(test-random-graph main.c balancer.c delays.c kernels.c pieces.c sharing.c steps.c tasks.c value.c)
 target_link_libraries(test-random-graph PRIVATE test_device)
 if(COVEY_HAS_CUDA)
   target_sources(test-random-graph PRIVATE backend_cuda.cu)

@@ -14,6 +14,8 @@
 /* A task's arguments are a salt and then the mode of each use, all of this type. */
 typedef uint32_t word;
 
+#define DOOMED_SALT UINT32_MAX /* The kernel does its work, and then says that it failed. */
+
 ANYWHERE word stir(word one, word other)
 {
     word bits = (one ^ (one >> 15)) * 0x2c1b3c6dU + other;

@@ -29,6 +29,7 @@ struct value {
     unsigned homes; /* The ranks that ever run a task on it. */
     bool is_reducible;
     covey_data model;
+    bool has_failed; /* It has no value, whatever the model says. */
     bool is_in_user_memory;
     covey_memory memory;
     covey_data buffer; /* On its owner. */
@@ -70,6 +71,9 @@ struct graph {
     struct value pieces[MOST_PIECES];
     size_t piece_count;
     struct event events[EVENTS];
+    enum { FAILURES_NONE, FAILURES_SPREADING, FAILURES_OVER } failures;
+    bool owes_failure; /* To the next wait. */
+    uint64_t tasks_skipped;
     size_t callbacks_due;
     atomic_size_t callbacks_made;
     uint64_t tasks_left_out;
@@ -103,6 +107,9 @@ void value_store(const struct graph *graph, covey_data model, covey_data data);
 void step_task(struct graph *graph);
 void step_wide_task(struct graph *graph);
 void step_wait_for_event(struct graph *graph);
+/* A task whose kernel fails, and one that only writes the value. */
+void step_doomed_task(struct graph *graph);
+void step_overwrite(struct graph *graph, struct value *value);
 
 /* pieces.c: splits a value, runs tasks on the pieces, and joins or discards them. */
 void step_split(struct graph *graph);
@@ -117,6 +124,10 @@ static inline bool is_home_of(const struct value *value, int rank)
 {
     return value->homes >> rank & 1;
 }
+
+/* delays.c: until it is called again, this rank's messages leave late, by up to so many seconds. */
+void delays_set(uint64_t seed, double longest);
+uint64_t delays_count(void);
 
 /* steps.c: creates the values, takes random steps, and checks every value. */
 void graph_run(struct graph *graph, int steps);

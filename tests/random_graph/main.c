@@ -27,6 +27,8 @@ enum {
     LEFT_OUT,
     MIGRATED,
     SUSPENSIONS,
+    SKIPS,
+    DELAYS,
     TOTALS
 };
 
@@ -61,16 +63,32 @@ static void copy_on_host(void *to, const void *from, size_t bytes)
     memcpy(to, from, bytes);
 }
 
+static int report(const covey_call *call, int result)
+{
+    bool is_doomed = *(const word *)call->args == DOOMED_SALT;
+    return result ? result : is_doomed ? 7 : 0;
+}
+
+static int compute_quickly(const covey_call *call)
+{
+    return report(call, compute_interruptibly(call));
+}
+
 /* Long enough that the built-in balancers find it worth moving. */
 static int compute_slowly(const covey_call *call)
 {
     nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
-    return compute_interruptibly(call);
+    return compute_quickly(call);
+}
+
+static int compute_on_gpu(const covey_call *call)
+{
+    return report(call, compute_on_cuda(call));
 }
 
 static int compute_on_test_device(const covey_call *call)
 {
-    return test_device_launch(call, compute_on_cpu);
+    return report(call, test_device_launch(call, compute_on_cpu));
 }
 
 static int combine_on_test_device(const covey_call *call)
@@ -177,14 +195,15 @@ static void choose_devices(struct graph *graph, enum devices devices)
 static void run_seed(struct graph *graph, struct run *run)
 {
     choose_devices(graph, run->devices);
+    delays_set(hash_add(graph->seed, (uint64_t)graph->rank), graph->seed % 4 < 2 ? 2e-3 : 0);
     open_runtime(graph, run);
     covey_function *on_gpu =
-        run->devices == DEVICES_CUDA ? compute_on_cuda : compute_on_test_device;
+        run->devices == DEVICES_CUDA ? compute_on_gpu : compute_on_test_device;
     bool is_slow = graph->rank_count > 1 && strcmp(balancer_of(graph), "none") != 0;
     graph_check(graph, covey_kernel_create(
                            graph->runtime,
                            &COVEY_KERNEL(.name = "compute",
-                                         .cpu = is_slow ? compute_slowly : compute_interruptibly,
+                                         .cpu = is_slow ? compute_slowly : compute_quickly,
                                          .cuda = on_gpu, .movable = true),
                            &graph->kernel));
     create_reducers(graph, run->devices == DEVICES_CUDA ? combine_on_cuda : combine_on_test_device);
@@ -201,6 +220,8 @@ static void run_seed(struct graph *graph, struct run *run)
     run->totals[MIGRATED] += stats.tasks_migrated;
     run->totals[LEFT_OUT] += graph->tasks_left_out;
     run->totals[SUSPENSIONS] += graph->sharing.suspensions;
+    run->totals[SKIPS] += graph->tasks_skipped;
+    run->totals[DELAYS] = delays_count();
 }
 
 /* Whether tasks move depends on timing, so a run goes on until some have. */
@@ -223,13 +244,15 @@ static void check_coverage(const struct graph *graph, struct run *run)
     graph_expect(graph, (totals[BYTES_MPI] > 0 && totals[LEFT_OUT] > 0) || graph->rank_count == 1,
                  "nothing crossed ranks, or no task was left out");
     graph_expect(graph, totals[SUSPENSIONS] > 0, "no queue was suspended");
+    graph_expect(graph, totals[SKIPS] > 0, "no task was skipped");
+    graph_expect(graph, totals[DELAYS] > 0 || graph->rank_count == 1, "no message was delayed");
     graph_expect(graph, totals[MIGRATED] > 0 || graph->rank_count == 1, "no task migrated");
     graph_expect(graph, totals[BYTES_DIRECT] > 0 || !run->has_transport || graph->rank_count == 1,
                  "nothing went from device to device between ranks");
     if (graph->rank == 0)
-        printf("tasks %llu, migrated %llu, bytes_nccl %llu\n",
+        printf("tasks %llu, migrated %llu, delayed %llu, bytes_nccl %llu\n",
                (unsigned long long)totals[TASKS_CPU] + totals[TASKS_GPU],
-               (unsigned long long)totals[MIGRATED], (unsigned long long)totals[BYTES_DIRECT]);
+               (unsigned long long)totals[MIGRATED], (unsigned long long)totals[DELAYS], (unsigned long long)totals[BYTES_DIRECT]);
 }
 
 static bool has_gpu(void)

@@ -49,7 +49,7 @@ static void move_a_piece(struct graph *graph)
 
 static void update_each(struct graph *graph, covey_array *array)
 {
-    word arguments[] = {(word)draw(graph, UINT32_MAX), COVEY_MODE_UPDATE};
+    word arguments[] = {(word)draw(graph, DOOMED_SALT), COVEY_MODE_UPDATE};
     for (size_t i = 0; i < graph->piece_count; i++)
         compute_on_cpu(
             &(covey_call){.data = &graph->pieces[i].model, .data_count = 1, .args = arguments});

@@ -108,8 +108,9 @@ void sharing_assign(struct graph *graph, covey_task *task)
 void step_wait_for_queue(struct graph *graph)
 {
     covey_queue *queue = graph->sharing.queues[draw(graph, QUEUES)];
-    if (queue)
-        graph_check(graph, covey_queue_wait(queue));
+    covey_status status = queue ? covey_queue_wait(queue) : COVEY_OK;
+    if (status != COVEY_ERROR_TASK || graph->failures == FAILURES_NONE)
+        graph_check(graph, status);
 }
 
 void sharing_calm_down(struct graph *graph)

@@ -2,6 +2,7 @@
 #include "random_graph/graph.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static covey_access draw_access(struct graph *graph, const struct value *value, int *home)
 {
@@ -103,10 +104,21 @@ static void step_drop_copies(struct graph *graph)
         graph_check(graph, covey_handle_drop_copies(handle));
 }
 
+static void wait_for_tasks(struct graph *graph, covey_wait_mode mode)
+{
+    covey_status status = covey_wait(graph->runtime, mode);
+    if (graph->owes_failure)
+        graph_expect(graph, status == COVEY_ERROR_TASK && strstr(covey_error(), "it returned 7"),
+                     status ? covey_error() : "a failure was not reported");
+    else
+        graph_check(graph, status);
+    graph->owes_failure = false;
+}
+
 /* The user's buffers must be up to date, and what the user then writes must be seen. */
 static void step_wait(struct graph *graph)
 {
-    graph_check(graph, covey_wait(graph->runtime, COVEY_WAIT_DEFAULT));
+    wait_for_tasks(graph, COVEY_WAIT_DEFAULT);
     graph_expect(graph, graph->callbacks_made == graph->callbacks_due,
                  "a callback was lost or repeated");
     for (; graph->retired_count > 0; graph->retired_count--) {
@@ -127,13 +139,45 @@ static void step_wait(struct graph *graph)
     }
 }
 
+static void check_by_acquire(const struct graph *graph, const struct value *value)
+{
+    covey_hold *hold;
+    covey_status status = covey_acquire(value->handle, NULL, &hold);
+    if (value->has_failed) {
+        graph_expect(graph, status == COVEY_ERROR_TASK, "a value that has failed was acquired");
+        return;
+    }
+    graph_check(graph, status);
+    value_compare(graph, value->model, *covey_hold_data(hold));
+    graph_check(graph, covey_release(hold));
+}
+
+/* Kernels fail among other tasks. Exactly what depends on them is lost, until it is written. */
+static void step_failures(struct graph *graph)
+{
+    graph->failures = FAILURES_SPREADING;
+    step_doomed_task(graph);
+    for (size_t tasks = draw(graph, 40); tasks > 0; tasks--)
+        (draw(graph, 12) ? step_task : step_doomed_task)(graph);
+    bool is_examined = draw(graph, 2);
+    if (is_examined)
+        wait_for_tasks(graph, COVEY_WAIT_COMPLETION);
+    for (size_t i = 0; is_examined && i < BUSY_VALUES; i++)
+        if (graph->values[i].owner == graph->rank)
+            check_by_acquire(graph, &graph->values[i]);
+    for (size_t i = 0; i < BUSY_VALUES; i++)
+        if (graph->values[i].has_failed)
+            step_overwrite(graph, &graph->values[i]);
+    graph->failures = FAILURES_OVER;
+}
+
 static void step(struct graph *graph)
 {
     size_t choice = draw(graph, 200);
     if (choice < 2)
         step_wait(graph);
     else if (choice < 3)
-        graph_check(graph, covey_wait(graph->runtime, COVEY_WAIT_COMPLETION));
+        wait_for_tasks(graph, COVEY_WAIT_COMPLETION);
     else if (choice < 4)
         step_wide_task(graph);
     else if (choice < 8)
@@ -154,16 +198,10 @@ static void step(struct graph *graph)
         step_wait_for_event(graph);
     else if (choice < 37)
         step_wait_for_queue(graph);
+    else if (choice < 39 && graph->seed % 5 < 3)
+        step_failures(graph);
     else
         step_task(graph);
-}
-
-static void check_by_acquire(const struct graph *graph, const struct value *value)
-{
-    covey_hold *hold;
-    graph_check(graph, covey_acquire(value->handle, NULL, &hold));
-    value_compare(graph, value->model, *covey_hold_data(hold));
-    graph_check(graph, covey_release(hold));
 }
 
 void graph_run(struct graph *graph, int steps)

@@ -11,6 +11,8 @@ struct plan {
     int home;
     bool is_shared;
     bool has_events;
+    bool is_doomed;
+    bool fails; /* By that, or because it is skipped. */
     size_t count;
     struct value *values[WIDE_TASK];
     word arguments[1 + WIDE_TASK];
@@ -39,6 +41,9 @@ static void add_use(struct graph *graph, struct plan *plan, struct value *value)
     if (value == graph->whole)
         value = &graph->pieces[draw(graph, graph->piece_count)];
     word mode = draw_mode(graph, value);
+    /* Among tasks that may run in any order, which are skipped would depend on timing. */
+    if (graph->failures == FAILURES_SPREADING && mode_adds(mode))
+        mode = COVEY_MODE_UPDATE;
     for (size_t i = 0; value->is_reducible && i < plan->count; i++)
         if (plan->values[i] == value &&
             (mode == COVEY_MODE_REDUCE || mode_of(plan, i) == COVEY_MODE_REDUCE))
@@ -92,6 +97,12 @@ static void count_callback(void *context, covey_status status)
     graph->callbacks_made++;
 }
 
+static void count_failed_callback(void *context, covey_status status)
+{
+    graph_expect(context, status == COVEY_ERROR_TASK, "a callback was not told of a failure");
+    count_callback(context, COVEY_OK);
+}
+
 /* Returns where the task's own event belongs, if it has one. */
 static struct event *add_events(struct graph *graph, struct plan *plan, covey_task *task)
 {
@@ -103,11 +114,11 @@ static struct event *add_events(struct graph *graph, struct plan *plan, covey_ta
         plan->is_shared |= event->is_shared;
     }
     if (draw(graph, 6) == 0) {
-        task->callback = count_callback;
+        task->callback = plan->fails ? count_failed_callback : count_callback;
         task->callback_context = graph;
         graph->callbacks_due += plan->home == graph->rank;
     }
-    struct event *own = draw(graph, 6) == 0 ? &graph->events[draw(graph, EVENTS)] : NULL;
+    struct event *own = draw(graph, 6) == 0 && !plan->fails ? &graph->events[draw(graph, EVENTS)] : NULL;
     plan->has_events = own || task->after_count;
     return own;
 }
@@ -126,10 +137,23 @@ static void run_on_model(const struct plan *plan)
             free(models[i].ptr);
 }
 
+static void spread_failure(struct graph *graph, struct plan *plan)
+{
+    bool is_skipped = false;
+    for (size_t i = 0; i < plan->count; i++)
+        is_skipped |= (mode_of(plan, i) & COVEY_MODE_READ) && plan->values[i]->has_failed;
+    plan->fails = plan->is_doomed || is_skipped;
+    for (size_t i = 0; i < plan->count; i++)
+        if (mode_writes(mode_of(plan, i)))
+            plan->values[i]->has_failed = plan->fails;
+    graph->owes_failure |= plan->fails;
+    graph->tasks_skipped += is_skipped;
+}
+
 static void submit(struct graph *graph, struct plan *plan)
 {
     static covey_use uses[WIDE_TASK];
-    plan->arguments[0] = (word)draw(graph, UINT32_MAX);
+    plan->arguments[0] = plan->is_doomed ? DOOMED_SALT : (word)draw(graph, DOOMED_SALT);
     for (size_t i = 0; i < plan->count; i++) {
         const struct value *value = plan->values[i];
         uses[i] = (covey_use){value->handle ? value->handle
@@ -137,6 +161,7 @@ static void submit(struct graph *graph, struct plan *plan)
                               (covey_mode)mode_of(plan, i)};
     }
     run_on_model(plan);
+    spread_failure(graph, plan);
     covey_task task =
         COVEY_TASK(graph->kernel, .uses = uses, .use_count = plan->count, .args = plan->arguments,
                    .args_size = (1 + plan->count) * sizeof(word));
@@ -163,11 +188,12 @@ static struct plan *begin_plan(struct graph *graph)
     static struct plan plan;
     plan.home = (int)draw(graph, (size_t)graph->rank_count);
     plan.is_shared = false;
+    plan.is_doomed = false;
     plan.count = 0;
     return &plan;
 }
 
-void step_task(struct graph *graph)
+static struct plan *draw_plan(struct graph *graph)
 {
     struct plan *plan = begin_plan(graph);
     for (size_t tries = draw(graph, 7); tries > 0; tries--) {
@@ -177,6 +203,28 @@ void step_task(struct graph *graph)
         if (is_home_of(value, plan->home))
             add_use(graph, plan, value);
     }
+    return plan;
+}
+
+void step_task(struct graph *graph)
+{
+    submit(graph, draw_plan(graph));
+}
+
+void step_doomed_task(struct graph *graph)
+{
+    struct plan *plan = draw_plan(graph);
+    plan->is_doomed = true;
+    submit(graph, plan);
+}
+
+void step_overwrite(struct graph *graph, struct value *value)
+{
+    struct plan *plan = begin_plan(graph);
+    plan->home = is_home_of(value, plan->home) ? plan->home : value->owner;
+    plan->is_shared = value->is_shared;
+    plan->values[plan->count++] = value;
+    plan->arguments[1] = COVEY_MODE_WRITE;
     submit(graph, plan);
 }
 

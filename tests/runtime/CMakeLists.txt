@@ -1,13 +1,14 @@
 # The runtime through its public API: on CPUs, on test devices and across ranks.
 
-add_library(test_device STATIC test_device.c test_loader.c test_partition.c test_transport.c)
+add_library(test_device STATIC test_device.c test_loader.c test_partition.c test_transport.c
+  faulty_transport.c)
 target_include_directories(test_device PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_device PUBLIC covey_internal)
 
 add_library(runtime_harness STATIC harness.c)
 target_link_libraries(runtime_harness PUBLIC test_device PkgConfig::CMOCKA)
 
-set(plain_parts acquire events lifetime memory misuse modes reshape sizes)
+set(plain_parts acquire destroyed events lifetime memory misuse modes reshape sizes)
 set(policy_parts failure gpu_data gpu_pipeline order submission)
 set(cluster_parts agreement direct homes layouts migration ownership shared_modes transfers)
 
@@ -51,9 +52,6 @@ covey_test_program(test-runtime-gemm-traffic test_gemm_traffic.c
 target_include_directories(test-runtime-gemm-traffic PRIVATE ${PROJECT_SOURCE_DIR}/apps)
 target_link_libraries(test-runtime-gemm-traffic PRIVATE runtime_harness m)
 covey_test(runtime.gemm_traffic RANKS 1 COMMAND test-runtime-gemm-traffic)
-
-covey_test_program(test-runtime-unclosed test_unclosed.c)
-covey_test(runtime.unclosed RANKS 2 COMMAND test-runtime-unclosed)
 
 foreach(ranks 1 2)
   covey_test(runtime.trace.${ranks} RANKS ${ranks} COMMAND test-runtime-trace)

@@ -17,6 +17,7 @@ int thread_level = MPI_THREAD_MULTIPLE;
 const covey_balancer *own_balancer;
 const covey_policy *own_policy;
 const struct device_driver *driver = &test_driver;
+const struct device_transport *transport = &test_transport;
 struct seen seen;
 
 static char common_settings[256] =
@@ -64,7 +65,7 @@ covey_status try_open(MPI_Comm comm, const char *settings, covey_runtime **resul
     char *rest;
     for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
         words[options.setting_count++] = word;
-    return runtime_open(comm, &options, (struct backend){driver, &test_transport}, result);
+    return runtime_open(comm, &options, (struct backend){driver, transport}, result);
 }
 
 void start_with_gpus(int count, const char *settings)

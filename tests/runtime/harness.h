@@ -18,6 +18,7 @@ extern int thread_level;
 extern const covey_balancer *own_balancer; /* If set, every runtime is given it. */
 extern const covey_policy *own_policy;     /* Likewise. */
 extern const struct device_driver *driver; /* The test device's, unless a test changes it. */
+extern const struct device_transport *transport; /* Likewise. */
 
 /* The program's arguments are settings for every runtime, "single" for a plain MPI_Init, and
  * "funneled" or "serialized" for those thread levels. A failed assertion aborts, since tasks and

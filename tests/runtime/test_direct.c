@@ -2,8 +2,6 @@
  * by MPI. */
 #include "runtime/harness.h"
 
-#include <string.h>
-
 enum { ROWS = 5000, BYTES = ROWS * sizeof(int64_t), MOST_RANKS = 8, ROUNDS = 12 };
 
 /* Each rank's tasks read the values of the `reach` ranks before it, so all send at once. */
@@ -40,16 +38,24 @@ static void expect_bytes(int direct, int by_host)
     assert_int_equal(stats().bytes_mpi, (size_t)by_host * ROUNDS * BYTES);
 }
 
+static const char *direct(void)
+{
+    return thread_level == MPI_THREAD_MULTIPLE ? "" : "cluster.transport=nccl";
+}
+
 TEST(a_ring_does_not_deadlock)
 {
     start_with_gpus(1, "");
+    exchange(1, COVEY_KIND_GPU);
+    expect_bytes(thread_level == MPI_THREAD_MULTIPLE, thread_level != MPI_THREAD_MULTIPLE);
+    start_with_gpus(1, "cluster.transport=nccl");
     exchange(1, COVEY_KIND_GPU);
     expect_bytes(1, 0);
 }
 
 TEST(nor_does_all_to_all_from_several_gpus)
 {
-    start_with_gpus(2, "");
+    start_with_gpus(2, direct());
     exchange(rank_count - 1, COVEY_KIND_GPU);
     expect_bytes(rank_count - 1, 0);
 }
@@ -163,8 +169,7 @@ static void expect_refusal(struct test_devices devices, const char *reason)
 {
     covey_runtime *other = NULL;
     test_devices_set(devices);
-    assert_all_fail(try_open(MPI_COMM_WORLD, "cluster.transport=nccl", &other),
-                    strcmp(reason, "broken") == 0 ? COVEY_ERROR_DEVICE : COVEY_ERROR_SETTING,
+    assert_all_fail(try_open(MPI_COMM_WORLD, "cluster.transport=nccl", &other), COVEY_ERROR_SETTING,
                     reason);
     assert_ok(try_open(MPI_COMM_WORLD, "", &other));
     assert_ok(covey_close(other));
@@ -177,10 +182,7 @@ TEST(asking_for_it_where_it_cannot_serve_is_an_error)
                    "rank 1 cannot use it: it has no GPU");
     expect_refusal((struct test_devices){1, 0, 1 << 20, 1},
                    "rank 1 cannot use it: it shares its GPU with rank 0");
-    test_transport_break(true);
-    expect_refusal(own, "broken");
-    test_transport_break(false);
-    start_with_gpus(1, "");
+    start_with_gpus(1, direct());
     expect_refusal(own, "another runtime");
 }
 

@@ -30,10 +30,10 @@ struct member {
     struct hall *hall;
     int number;
     int ordinal;
+    const atomic_bool *is_broken;
 };
 
 static atomic_bool is_claimed;
-static atomic_bool fails_to_join;
 
 static void require(bool holds, const char *otherwise)
 {
@@ -43,17 +43,15 @@ static void require(bool holds, const char *otherwise)
     abort();
 }
 
-static void await(const atomic_int *word, int value)
+static covey_status await(const struct member *member, const atomic_int *word, int value)
 {
     for (int naps = 0; atomic_load(word) != value; naps++) {
         require(naps < MOST_NAPS, "the peer never made the matching call");
+        if (atomic_load(member->is_broken))
+            return FAIL(COVEY_ERROR_DEVICE, "another member has failed");
         nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
     }
-}
-
-void test_transport_break(bool is_broken)
-{
-    fails_to_join = is_broken;
+    return COVEY_OK;
 }
 
 static covey_status claim(const struct device_identity *gpu, uint64_t *place)
@@ -77,30 +75,30 @@ static covey_status create_token(struct transport_token *token)
     return COVEY_OK;
 }
 
-static covey_status join(int ordinal, const struct transport_token *token, int number, int count,
-                         void **state)
+static void leave(void *state)
 {
-    if (fails_to_join)
-        return FAIL(COVEY_ERROR_DEVICE, "the test transport is broken");
-    int file = shm_open(token->bytes, O_CREAT | O_RDWR, S_IRUSR | S_IWUSR);
-    require(count <= MOST_MEMBERS && file >= 0 && ftruncate(file, sizeof(struct hall)) == 0,
+    munmap(((struct member *)state)->hall, sizeof(struct hall));
+    free(state);
+}
+
+static covey_status join(const struct enrolment *enrolment, void **state)
+{
+    int file = shm_open(enrolment->token.bytes, O_CREAT | O_RDWR, S_IRUSR | S_IWUSR);
+    require(enrolment->count <= MOST_MEMBERS && file >= 0 && ftruncate(file, sizeof(struct hall)) == 0,
             "cannot make its shared memory");
     struct hall *hall = mmap(NULL, sizeof *hall, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     struct member *member = malloc(sizeof *member);
     require(hall != MAP_FAILED && member, "no memory");
     close(file);
-    *member = (struct member){hall, number, ordinal};
-    if (atomic_fetch_add(&hall->arrived, 1) == count - 1)
-        shm_unlink(token->bytes);
-    await(&hall->arrived, count);
-    *state = member;
-    return COVEY_OK;
-}
-
-static void leave(void *state)
-{
-    munmap(((struct member *)state)->hall, sizeof(struct hall));
-    free(state);
+    *member = (struct member){hall, enrolment->member, enrolment->ordinal, enrolment->is_broken};
+    atomic_fetch_add(&hall->arrived, 1);
+    covey_status status = await(member, &hall->arrived, enrolment->count);
+    shm_unlink(enrolment->token.bytes);
+    if (status)
+        leave(member);
+    else
+        *state = member;
+    return status;
 }
 
 static covey_status move(void *state, bool is_send, int peer, void *ptr, size_t bytes)
@@ -110,15 +108,17 @@ static covey_status move(void *state, bool is_send, int peer, void *ptr, size_t 
     require(test_device_of(ptr) == member->ordinal, "the buffer is not on the member's device");
     for (size_t offset = 0; offset < bytes; offset += CHUNK) {
         size_t size = bytes - offset < CHUNK ? bytes - offset : CHUNK;
+        if (!is_send) {
+            counter->bytes = bytes;
+            atomic_store(&counter->awaited, peer + 1);
+        }
+        if (await(member, &counter->awaited, is_send ? member->number + 1 : 0))
+            return COVEY_ERROR_DEVICE;
         if (is_send) {
-            await(&counter->awaited, member->number + 1);
             require(counter->bytes == bytes, "a send met a receive of another size");
             memcpy(counter->chunk, (char *)ptr + offset, size);
             atomic_store(&counter->awaited, 0);
         } else {
-            counter->bytes = bytes;
-            atomic_store(&counter->awaited, peer + 1);
-            await(&counter->awaited, 0);
             memcpy((char *)ptr + offset, counter->chunk, size);
         }
     }

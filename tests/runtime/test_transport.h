@@ -7,7 +7,8 @@
 
 extern const struct device_transport test_transport;
 
-/* While set, joining fails. */
-void test_transport_break(bool is_broken);
+/* The same as `sound`, which there is one of at a time, except that on this rank call number
+ * `failing` fails without reaching it: 0 is the join, and the moves follow. -1 is none. */
+const struct device_transport *faulty_transport(const struct device_transport *sound, int failing);
 
 #endif

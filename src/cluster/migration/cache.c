@@ -54,7 +54,7 @@ static void name(struct entry *entry, uint64_t serial)
         map_remove(entries, entry->serial);
     entry->serial = serial;
     if (serial)
-        migration_require(entry->migration, map_add(entries, serial, entry) ? entry : NULL);
+        post_map(&entry->migration->cluster->post, entries, serial, entry);
 }
 
 static void drop(struct entry *entry)
@@ -72,7 +72,7 @@ static void drop(struct entry *entry)
 struct entry *cache_create(struct migration *migration, int home, struct shape shape)
 {
     struct entry *entry =
-        migration_require(migration, pool_take(&migration->cluster->pool, sizeof *entry));
+        cluster_take(migration->cluster, sizeof *entry);
     *entry = (struct entry){.migration = migration,
                             .data = data_create_empty(migration->node, shape, (struct label){0}),
                             .home = home,
@@ -95,7 +95,7 @@ void cache_fetch(struct entry *entry, struct value_message fetch, bool wants_gpu
     struct migration *migration = entry->migration;
     struct cluster *cluster = migration->cluster;
     name(entry, fetch.serial);
-    entry->arrival.notify = note_arrival;
+    entry->arrival = (struct watcher){note_arrival, &migration->cache.failures};
     entry->arrival_seconds =
         (double)entry->data->bytes * wire_seconds_per_byte(&cluster->peers[entry->home].wire);
     migration->cache.arrivals++;
@@ -155,6 +155,9 @@ bool cache_make_room(struct migration *migration, size_t bytes)
 
 void cache_release(struct entry *entry)
 {
+    /* It may only have failed to arrive, so the next guest asks for it again. */
+    if (!entry->is_sole && data_has_failed(entry->data))
+        name(entry, 0);
     if (!entry->serial && entry->users == 1) {
         drop(entry);
         return;

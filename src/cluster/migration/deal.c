@@ -175,7 +175,7 @@ void deal_serve(struct migration *migration, const struct stance *stance, int pe
                 const struct note *request)
 {
     if (!migration->table)
-        migration->table = migration_require(migration, malloc(sizeof *migration->table));
+        migration->table = migration_resize(migration, NULL, sizeof *migration->table);
     struct table *table = migration->table;
     lay_table(migration, stance, peer, table);
     size_t judged =

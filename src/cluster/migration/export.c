@@ -40,7 +40,7 @@ static void send_task(const struct export *export)
 {
     struct job *job = export->job;
     size_t size = export_message_size(job);
-    struct task_message *message = migration_require(export->migration, calloc(1, size));
+    struct task_message *message = memset(migration_resize(export->migration, NULL, size), 0, size);
     *message = (struct task_message){.header = {.kind = MESSAGE_TASK, .size = (uint32_t)size},
                                      .number = export->number,
                                      .kernel = job->kernel->hash,
@@ -94,14 +94,14 @@ static void settle(struct watcher *watcher)
 void export_send(struct migration *migration, struct job *job, int guest)
 {
     struct export *export =
-        migration_require(migration, pool_take(&migration->cluster->pool, sizeof *export));
+        cluster_take(migration->cluster, sizeof *export);
     *export = (struct export){.watcher.notify = settle,
                               .migration = migration,
                               .job = job,
                               .number = migration_take_serials(migration, 1 + job->use_count),
                               .guest = guest,
                               .missing = 1};
-    migration_require(migration, map_add(&migration->exports, export->number, export) ? job : NULL);
+    post_map(&migration->cluster->post, &migration->exports, export->number, export);
     migration->partners[guest].exports++;
     atomic_fetch_add(&migration->cluster->errands, 1);
     send_task(export);

@@ -150,8 +150,7 @@ void guest_warn_homes(struct migration *migration, const struct stance *stance)
 
 void guest_accept(struct migration *migration, int home, const struct task_message *message)
 {
-    struct guest *guest = migration_require(
-        migration, pool_take(&migration->cluster->pool, guest_size(message->use_count)));
+    struct guest *guest = cluster_take(migration->cluster, guest_size(message->use_count));
     *guest = (struct guest){.watcher = {post_end, &guest->failures},
                             .migration = migration,
                             .home = home,
@@ -204,10 +203,21 @@ static void send_verdict(const struct guest *guest, enum verdict verdict,
     migration_send(guest->migration, guest->home, &buffer.message.header);
 }
 
+/* An input may have failed on its way into the cache, which its home knows nothing of. */
+static const struct failure *cause_of(struct guest *guest)
+{
+    struct failure *own = &guest->failures.first;
+    if (!own->is_consequence)
+        return own;
+    struct failure arrival = failure_take(&guest->migration->cache.failures);
+    *own = arrival.status ? arrival : *own;
+    return own;
+}
+
 void guest_report(struct migration *migration, struct chain *ended)
 {
     struct guest *guest = CONTAINER(ended, struct guest, link);
-    const struct failure *failure = &guest->failures.first;
+    const struct failure *failure = cause_of(guest);
     enum verdict verdict = guest->is_returned        ? VERDICT_RETURNED
                            : !failure->status        ? VERDICT_DONE
                            : failure->is_consequence ? VERDICT_SKIPPED

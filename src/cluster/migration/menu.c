@@ -50,7 +50,7 @@ static void send_menu(struct migration *migration, int peer, struct menu head,
     for (const covey_kernel *kernel = kernels; kernel; kernel = kernel->older)
         head.count++;
     size_t size = sizeof head + head.count * sizeof(struct dish);
-    struct menu *menu = migration_require(migration, malloc(size));
+    struct menu *menu = migration_resize(migration, NULL, size);
     *menu = head;
     menu->header = (struct header){.kind = MESSAGE_MENU, .size = (uint32_t)size};
     for (size_t i = 0; kernels; kernels = kernels->older)
@@ -83,7 +83,7 @@ void menu_refresh(struct migration *migration, int peer)
 void menu_take(struct migration *migration, int peer, const struct header *message)
 {
     struct partner *partner = &migration->partners[peer];
-    partner->menu = migration_require(migration, realloc(partner->menu, message->size));
+    partner->menu = migration_resize(migration, partner->menu, message->size);
     memcpy(partner->menu, message, message->size);
     if (!partner->menu->gpu_bytes || migration->node->gpu_count)
         return;

@@ -35,7 +35,8 @@ void migration_send_value(struct migration *migration, int peer, enum message_ki
 void migration_lock_node(struct migration *migration, size_t bytes)
 {
     spin_lock(&migration->node->submission);
-    migration_require(migration, pool_reserve(&migration->node->pool, bytes) ? migration : NULL);
+    while (!pool_reserve(&migration->node->pool, bytes))
+        post_free_memory(&migration->cluster->post);
 }
 
 static void send_note(void *context, int peer, const struct note *note)

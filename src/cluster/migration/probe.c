@@ -36,7 +36,7 @@ static void end_probe(struct completion *completion)
 
 static struct probe *create(struct migration *migration, int peer, size_t size)
 {
-    struct probe *probe = migration_require(migration, malloc(sizeof *probe + size));
+    struct probe *probe = migration_resize(migration, NULL, sizeof *probe + size);
     /* Mapping its pages must not be part of the time. */
     memset(probe->bytes, 1, size);
     *probe = (struct probe){

@@ -31,7 +31,7 @@ static struct record *create(struct migration *migration, struct data *data, uin
                              uint64_t stamp)
 {
     struct record *record =
-        migration_require(migration, pool_take(&migration->cluster->pool, sizeof *record));
+        cluster_take(migration->cluster, sizeof *record);
     *record =
         (struct record){.passport = {.data = data, .keeper = COVEY_NO_RANK, .maker = COVEY_NO_RANK},
                         .migration = migration,
@@ -39,7 +39,7 @@ static struct record *create(struct migration *migration, struct data *data, uin
                         .stamp = stamp};
     /* Two data may have one value. The later is the likelier to last. */
     map_remove(&migration->records, stamp);
-    migration_require(migration, map_add(&migration->records, stamp, record) ? record : NULL);
+    post_map(&migration->cluster->post, &migration->records, stamp, record);
     return record;
 }
 
@@ -76,8 +76,7 @@ static void add_holder(struct record *record, int rank, bool is_guest)
         return;
     bool is_full = (count & (count - 1)) == 0;
     if (is_full)
-        record->holders = migration_require(
-            record->migration, realloc(record->holders, (2 * count + 1) * sizeof(struct holder)));
+        record->holders = migration_resize(record->migration, record->holders, (2 * count + 1) * sizeof(struct holder));
     record->holders[record->holder_count++] = (struct holder){rank, is_guest};
 }
 
@@ -172,11 +171,23 @@ static bool is_home_for_good(const struct record *record)
     return job && !job->link.next && job->kind == JOB_ACCESS && job->is_homecoming;
 }
 
+/* The guest rank has the cause, but may already have told the wait that nothing failed there. */
+static void record_loss(const struct record *record)
+{
+    struct node *node = record->migration->node;
+    set_error("%s was computed on rank %d, and a failure there kept it from returning to rank %d",
+              label_describe(record->passport.data->label).text,
+              atomic_load(&record->passport.keeper), node->config.rank);
+    failure_record(&node->failures, COVEY_ERROR_TASK, true, 0);
+}
+
 static void end_recall(struct watcher *watcher)
 {
     struct record *record = CONTAINER(watcher, struct record, recall);
     struct migration *migration = record->migration;
     struct fifo waiters = record->waiters;
+    if (data_has_failed(record->passport.data))
+        record_loss(record);
     if (is_home_for_good(record))
         forget_holders(record);
     record->waiters = (struct fifo){0};

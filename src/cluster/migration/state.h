@@ -84,6 +84,7 @@ struct cache {
     size_t bytes;
     size_t spare_bytes;
     size_t leaving_bytes;
+    struct failure_log failures; /* Of arrivals, for the home of a guest that is skipped. */
     size_t arrivals;
     double arriving_seconds;
 };
@@ -132,9 +133,9 @@ void migration_note_export(struct migration *migration, int peer);
 /* Takes the submission lock, with room for this many bytes in the node's pool. */
 void migration_lock_node(struct migration *migration, size_t bytes);
 
-static inline void *migration_require(const struct migration *migration, void *memory)
+static inline void *migration_resize(const struct migration *migration, void *memory, size_t bytes)
 {
-    return post_require(&migration->cluster->post, memory);
+    return post_resize(&migration->cluster->post, memory, bytes);
 }
 
 static inline bool migration_is_waiting(const struct migration *migration)

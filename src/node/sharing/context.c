@@ -1,5 +1,6 @@
 /* Creates, resizes and destroys contexts. Whatever may block, such as making a partition, is done
  * before the workers are locked out. */
+#include "base/graveyard.h"
 #include "node/job.h"
 
 #include <stdlib.h>
@@ -18,7 +19,8 @@ void contexts_close(struct node *node)
     for (int i = 0; i < contexts->count; i++) {
         context_close_policy(contexts->all[i]->scheduler);
         free(contexts->all[i]->own.places);
-        free(contexts->all[i]);
+        atomic_store(&contexts->all[i]->is_destroyed, true);
+        context_release(contexts->all[i]);
     }
     for (int i = 0; i < node->gpu_count; i++)
         free(contexts->splits[i].groups);
@@ -34,7 +36,7 @@ void context_retain(covey_context *context)
 void context_release(covey_context *context)
 {
     if (context && atomic_fetch_sub(&context->references, 1) == 1)
-        free(context);
+        graveyard_bury(context, sizeof *context);
 }
 
 static int index_of(const struct contexts *contexts, const char *name)
@@ -174,6 +176,7 @@ static void remove_empty(covey_context *context)
         contexts->all[index] = contexts->all[index + 1];
     pthread_rwlock_unlock(&contexts->lock);
     free(context->own.places);
+    atomic_store(&context->is_destroyed, true);
     context_release(context);
 }
 

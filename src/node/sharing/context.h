@@ -17,6 +17,7 @@ struct covey_context {
     covey_context *parent;
     const covey_policy *policy;
     atomic_size_t references; /* Its tasks', and one until it is destroyed. */
+    atomic_bool is_destroyed;
     atomic_int queue_count;
     _Atomic uint64_t tasks;
 
@@ -46,6 +47,11 @@ struct contexts {
     int count;
     struct device_split splits[MAX_DEVICES];
 };
+
+static inline bool context_is_of(const covey_context *context, const struct node *node)
+{
+    return context->node == node && !atomic_load(&context->is_destroyed);
+}
 
 /* context.c */
 void contexts_open(struct node *node);

@@ -50,6 +50,7 @@ struct covey_queue {
     bool is_for_guests;
 
     atomic_bool is_live;
+    uint64_t rests_until; /* Once destroyed: the count of `vacations` at which it may be reused. */
     _Atomic uint64_t oldest; /* The order of its first pending task, or NO_ORDER. */
     atomic_size_t pending;
     struct failure_log failures; /* Since its last wait. */
@@ -112,6 +113,7 @@ struct queues {
     struct thread warden;
     struct block *gates;
 
+    uint64_t vacations;
     covey_queue slots[QUEUE_SLOTS];
 };
 

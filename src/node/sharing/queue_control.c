@@ -37,6 +37,16 @@ void queues_begin_close(struct node *node)
         queue_set_paused(queue, false);
 }
 
+/* So that pointers to the latest destroyed queues are refused. Each slot that has been used costs
+ * every task a little, so the others are reused first. */
+enum { RESTING_SLOTS = 4 };
+
+static uint64_t rest_left(const covey_queue *queue)
+{
+    uint64_t now = queue->node->queues.vacations;
+    return queue->rests_until > now ? queue->rests_until - now : 0;
+}
+
 static void vacate(covey_queue *queue)
 {
     if (queue->context)
@@ -44,6 +54,7 @@ static void vacate(covey_queue *queue)
     free(queue->name);
     queue->name = NULL;
     queue->context = NULL;
+    queue->rests_until = ++queue->node->queues.vacations + RESTING_SLOTS;
     atomic_store(&queue->is_live, false);
 }
 
@@ -78,9 +89,10 @@ static covey_queue *claim_slot(struct node *node, bool is_for_guests)
     struct queues *queues = &node->queues;
     covey_queue *vacant = NULL;
     int count = 0;
-    for (int slot = QUEUE_SLOTS - 1; slot >= 0; slot--) {
+    for (int slot = 0; slot < QUEUE_SLOTS; slot++) {
         covey_queue *queue = &queues->slots[slot];
-        vacant = queue->is_live ? vacant : queue;
+        if (!queue->is_live && (!vacant || rest_left(queue) < rest_left(vacant)))
+            vacant = queue;
         count += queue->is_live && queue->is_for_guests == is_for_guests;
     }
     if (!vacant || count == (is_for_guests ? GUEST_QUEUES : COVEY_MAX_QUEUES))
