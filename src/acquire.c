@@ -45,8 +45,8 @@ static void arrive(struct job *job)
     struct node *node = job->node;
     data_describe(job->uses[0].data, job->memory, &arrival->data);
     arrival->status = job->failed             ? COVEY_ERROR_MEMORY
-                   : job_failed_input(job) ? COVEY_ERROR_TASK
-                                           : COVEY_OK;
+                      : job_failed_input(job) ? COVEY_ERROR_TASK
+                                              : COVEY_OK;
     job_notify_watcher(job);
     if (atomic_exchange(&arrival->state, HOLD_READY) == HOLD_GIVEN_UP)
         access_finish(job);
@@ -90,11 +90,13 @@ static covey_status read_request(covey_handle *handle, const covey_access *given
 }
 
 /* Without a hold it is a prefetch. */
-static struct job *create_job(covey_runtime *runtime, const struct request *request, covey_hold *hold)
+static struct job *create_job(covey_runtime *runtime, const struct request *request,
+                              covey_hold *hold)
 {
     struct job *job =
         access_create(&runtime->node, request->access.memory, arrive, sizeof(struct arrival));
-    *(struct arrival *)job_payload(job) = (struct arrival){.state = hold ? HOLD_PENDING : HOLD_GIVEN_UP};
+    *(struct arrival *)job_payload(job) =
+        (struct arrival){.state = hold ? HOLD_PENDING : HOLD_GIVEN_UP};
     if (hold) {
         *hold = (covey_hold){.job = job, .thread = pthread_self()};
         list_append(&runtime->holds, &hold->link);
@@ -132,7 +134,8 @@ static covey_status submit(covey_runtime *runtime, const struct request *request
     if (!(request->is_local ? reduction_fold_here(handle) : reduction_close(handle)) ||
         !route_reserve(&route))
         return lack_memory(handle);
-    struct job *job = route.home == runtime->cluster.rank ? create_job(runtime, request, hold) : NULL;
+    struct job *job =
+        route.home == runtime->cluster.rank ? create_job(runtime, request, hold) : NULL;
     if (job && request->is_local)
         route_locally(&use, job);
     else
@@ -291,7 +294,8 @@ covey_status covey_acquire(covey_handle *handle, const covey_access *access, cov
 
 const covey_data *covey_hold_data(const covey_hold *hold)
 {
-    const struct arrival *arrival = hold && hold->job && !hold->is_released ? arrival_of(hold) : NULL;
+    const struct arrival *arrival =
+        hold && hold->job && !hold->is_released ? arrival_of(hold) : NULL;
     bool has_data = arrival && atomic_load(&arrival->state) == HOLD_READY && !arrival->status;
     return has_data ? &arrival->data : NULL;
 }

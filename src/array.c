@@ -1,8 +1,8 @@
 /* Creates and destroys the tiles of arrays. */
-#include "base/reserve.h"
-#include "base/graveyard.h"
 #include "array.h"
+#include "base/graveyard.h"
 #include "base/hash.h"
+#include "base/reserve.h"
 #include "cluster/reduction.h"
 #include "cluster/wave.h"
 

@@ -1,6 +1,6 @@
 /* Closes a runtime, when the program asks or when it finalises MPI. */
-#include "base/reserve.h"
 #include "base/graveyard.h"
+#include "base/reserve.h"
 #include "cluster/migration/migration.h"
 #include "dump.h"
 #include "runtime.h"
@@ -118,7 +118,8 @@ static int close_if_open(MPI_Comm comm, int key, void *context, void *extra)
     covey_runtime *runtime = context;
     if (runtime->cluster.is_closing)
         return MPI_SUCCESS;
-    warn("rank %d is in MPI_Finalize, and calls covey_close for the program", runtime->cluster.rank);
+    warn("rank %d is in MPI_Finalize, and calls covey_close for the program",
+         runtime->cluster.rank);
     runtime->opener = pthread_self();
     if (wind_up(runtime))
         warn("%s", covey_error());

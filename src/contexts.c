@@ -31,7 +31,8 @@ covey_status covey_context_create(covey_runtime *runtime, const covey_context_sp
         return FAIL(COVEY_ERROR_ARGUMENT, "a context needs a name");
     const covey_policy *policy = runtime->node.config.policy;
     if (own.parent && !context_is_of(own.parent, &runtime->node))
-        status = FAIL(COVEY_ERROR_ARGUMENT, "its parent has been destroyed, or belongs to another runtime");
+        status = FAIL(COVEY_ERROR_ARGUMENT,
+                      "its parent has been destroyed, or belongs to another runtime");
     if (!status && own.policy)
         status = policy_named(runtime, own.policy, &policy);
     if (!status)
@@ -71,7 +72,8 @@ covey_status covey_context_set_default(covey_runtime *runtime, covey_context *co
     if (status)
         return status;
     if (context && !context_is_of(context, &runtime->node))
-        return FAIL(COVEY_ERROR_ARGUMENT, "context \"%.64s\" has been destroyed, or belongs to another runtime",
+        return FAIL(COVEY_ERROR_ARGUMENT,
+                    "context \"%.64s\" has been destroyed, or belongs to another runtime",
                     context->name);
     spin_lock(&runtime->node.submission);
     runtime->node.contexts.usual = context;

@@ -1,6 +1,6 @@
 /* Submits one task for each tile of some arrays. */
-#include "base/reserve.h"
 #include "array.h"
+#include "base/reserve.h"
 
 #include <stdlib.h>
 

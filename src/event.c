@@ -1,6 +1,6 @@
 /* Creates events, waits for them and frees them. */
-#include "base/graveyard.h"
 #include "event.h"
+#include "base/graveyard.h"
 #include "base/hash.h"
 #include "node/kernel.h"
 

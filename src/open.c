@@ -1,6 +1,6 @@
 /* Opens a runtime. After each step that can fail on one rank alone, the ranks agree. */
-#include "base/reserve.h"
 #include "base/clock.h"
+#include "base/reserve.h"
 #include "cluster/migration/migration.h"
 #include "cuda/driver.h"
 #include "cuda/transport.h"

@@ -35,7 +35,8 @@ int covey_worker_count(const covey_runtime *runtime, covey_kind kind)
 
 const covey_worker *covey_worker_at(const covey_runtime *runtime, int index)
 {
-    return runtime_is_open(runtime) ? covey_scheduler_worker(&runtime->node.scheduler, index) : NULL;
+    return runtime_is_open(runtime) ? covey_scheduler_worker(&runtime->node.scheduler, index)
+                                    : NULL;
 }
 
 covey_status covey_stats_read(const covey_runtime *runtime, covey_stats *stats)

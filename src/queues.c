@@ -63,7 +63,8 @@ static covey_status check_fixed_fields(const covey_runtime *runtime, const covey
         return FAIL(COVEY_ERROR_ARGUMENT,
                     "its `stream` says where it runs, so it can have no `context`");
     if (spec->context && !context_is_of(spec->context, &runtime->node))
-        return FAIL(COVEY_ERROR_ARGUMENT, "its context has been destroyed, or belongs to another runtime");
+        return FAIL(COVEY_ERROR_ARGUMENT,
+                    "its context has been destroyed, or belongs to another runtime");
     return COVEY_OK;
 }
 

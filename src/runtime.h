@@ -2,8 +2,8 @@
 #ifndef COVEY_SRC_RUNTIME_H
 #define COVEY_SRC_RUNTIME_H
 
-#include "cluster/wave.h"
 #include "cluster/handle.h"
+#include "cluster/wave.h"
 
 #include <covey/covey.h>
 #include <stdio.h>
@@ -18,7 +18,7 @@ struct covey_runtime {
     double opened_at;
     _Atomic(enum runtime_state) state;
     int finalize_key; /* Of the attribute by which MPI_Finalize closes it. */
-    int dump_signal; /* Or 0. */
+    int dump_signal;  /* Or 0. */
     unsigned signals_seen;
 
     struct settings settings;

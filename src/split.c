@@ -1,8 +1,8 @@
 /* Splits a handle into pieces and joins them again. The pieces are copies, made by tasks on the
  * owner, so each can go to a GPU or a rank of its own like any other handle. */
-#include "base/reserve.h"
 #include "array.h"
 #include "base/hash.h"
+#include "base/reserve.h"
 #include "cluster/reduction.h"
 #include "cluster/route.h"
 #include "node/chore.h"

@@ -1,6 +1,6 @@
 /* Looks at waits that have gone quiet, and ends those that never would. */
-#include "base/reserve.h"
 #include "base/clock.h"
+#include "base/reserve.h"
 #include "dump.h"
 #include "node/sharing/warden.h"
 #include "runtime.h"

@@ -53,11 +53,12 @@ static void unpack(void *result, size_t vertices, const struct order *order,
     }
 }
 
+/* All ranks but one have all ones. MPICH 4.0 takes the minimum of unsigned values as if signed. */
 static void merge(void *result, size_t vertices)
 {
     for (size_t half = 0; half < 2; half++)
         MPI_Allreduce(MPI_IN_PLACE, (uint32_t *)result + half * vertices, (int)vertices,
-                      MPI_UINT32_T, MPI_MIN, MPI_COMM_WORLD);
+                      MPI_UINT32_T, MPI_BAND, MPI_COMM_WORLD);
 }
 
 static const uint32_t *depths_of(const struct edge_list *list, const void *result)

@@ -1,6 +1,6 @@
-/* Keeps the memory of what the program has destroyed for a while. A pointer that outlives its object
- * then finds the object marked, and is refused, where it would find a newer one or nothing. One for
- * the process, since that includes closed runtimes. */
+/* Keeps the memory of what the program has destroyed for a while. A pointer that outlives its
+ * object then finds the object marked, and is refused, where it would find a newer one or nothing.
+ * One for the process, since that includes closed runtimes. */
 #ifndef COVEY_BASE_GRAVEYARD_H
 #define COVEY_BASE_GRAVEYARD_H
 

@@ -1,5 +1,6 @@
 /* Address space that is set aside for when memory runs out. It lets the ranks go on exchanging
- * messages, and so tell each other of the failure, and a call of many steps finish them. One for the process, and for any thread. */
+ * messages, and so tell each other of the failure, and a call of many steps finish them. One for
+ * the process, and for any thread. */
 #ifndef COVEY_BASE_RESERVE_H
 #define COVEY_BASE_RESERVE_H
 
@@ -7,7 +8,8 @@
 
 /* Takes back what has been spent, as far as the system allows. */
 void reserve_refill(void);
-/* Gives the system a part of it, so that an allocation can be tried again. False if none is left. */
+/* Gives the system a part of it, so that an allocation can be tried again. False if none is left.
+ */
 bool reserve_spend(void);
 /* Now and then, spends a part if little else is left. Open MPI waits for ever for an allocation of
  * its own to succeed. */

@@ -1,7 +1,7 @@
 /* Two fixed tags: one for packets, whose receives are always posted, and one for runs. */
-#include "base/reserve.h"
 #include "cluster/post.h"
 #include "base/list.h"
+#include "base/reserve.h"
 #include "base/status.h"
 
 #include <stdlib.h>
@@ -151,9 +151,8 @@ static void recycle(struct completion *completion)
 static struct packet *empty_packet(struct post *post)
 {
     struct chain *spare = fifo_pop(&post->spare_packets);
-    struct packet *packet =
-        spare ? CONTAINER(spare, struct packet, completion.link)
-              : post_resize(post, NULL, sizeof *packet + post->packet_capacity);
+    struct packet *packet = spare ? CONTAINER(spare, struct packet, completion.link)
+                                  : post_resize(post, NULL, sizeof *packet + post->packet_capacity);
     *packet = (struct packet){.completion.done = recycle, .post = post};
     return packet;
 }

@@ -3,9 +3,9 @@
 #ifndef COVEY_CLUSTER_POST_H
 #define COVEY_CLUSTER_POST_H
 
-#include "base/pool.h"
-#include "base/map.h"
 #include "base/chain.h"
+#include "base/map.h"
+#include "base/pool.h"
 
 #include <covey/status.h>
 #include <mpi.h>

@@ -115,7 +115,8 @@ static void stash(struct cluster *cluster, enum direction direction, int peer,
 {
     void *copy = cluster_take(cluster, message->header.size);
     memcpy(copy, message, message->header.size);
-    post_map(&cluster->post, &cluster->early[direction], key_of(cluster, peer, message->number), copy);
+    post_map(&cluster->post, &cluster->early[direction], key_of(cluster, peer, message->number),
+             copy);
 }
 
 void transfer_redirect(struct transfer *transfer, covey_memory memory,

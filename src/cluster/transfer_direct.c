@@ -82,9 +82,10 @@ static void report_delivery(struct parcel *parcel, covey_status status, bool is_
     struct cluster *cluster = transfer->cluster;
     if (status)
         job_record_failure(transfer->job,
-                 FAIL(status, "moving %s between the GPUs of ranks %d and %d failed: %s",
-                      label_describe(data_of(transfer)->label).text, cluster->rank, transfer->peer,
-                      covey_error()), is_consequence);
+                           FAIL(status, "moving %s between the GPUs of ranks %d and %d failed: %s",
+                                label_describe(data_of(transfer)->label).text, cluster->rank,
+                                transfer->peer, covey_error()),
+                           is_consequence);
     transfer->is_delivered = true;
     cluster_post(cluster, &cluster->ready, &transfer->job->link);
 }

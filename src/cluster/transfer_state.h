@@ -9,8 +9,8 @@
  * only ensures that ends that disagree about its size find out. Between GPUs, each end holds a
  * settled buffer before it goes on; one that cannot get it at once answers as if it had no GPU.
  * A courier that fails sends BREAK to every other. Transfers that are past their ASK then fail, and
- * the rest go by the host. A value whose maker failed crosses as a VALUE without bytes, and a large one of which little is
- * in use as a VALUE in place of the RUN. */
+ * the rest go by the host. A value whose maker failed crosses as a VALUE without bytes, and a large
+ * one of which little is in use as a VALUE in place of the RUN. */
 #ifndef COVEY_CLUSTER_TRANSFER_STATE_H
 #define COVEY_CLUSTER_TRANSFER_STATE_H
 

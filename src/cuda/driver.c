@@ -182,7 +182,9 @@ static enum mark_state poll_mark(void *mark)
     cudaError_t error = cudaEventQuery(mark);
     if (error == cudaErrorNotReady)
         return MARK_PENDING;
-    return cuda_check(error, "the GPU stopped, by a fault in this or other work on it") ? MARK_FAILED : MARK_REACHED;
+    return cuda_check(error, "the GPU stopped, by a fault in this or other work on it")
+               ? MARK_FAILED
+               : MARK_REACHED;
 }
 
 static double elapsed(void *from, void *to)

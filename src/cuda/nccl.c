@@ -1,8 +1,8 @@
 /* The device transport on NCCL: one communicator, one stream, and one operation at a time. */
 #include "base/clock.h"
 #include "base/hash.h"
-#include "cuda/call.h"
 #include "base/status.h"
+#include "cuda/call.h"
 #include "cuda/transport.h"
 
 #include <cuda_runtime_api.h>
@@ -77,7 +77,8 @@ static ncclResult_t state_of(const struct channel *channel)
 }
 
 /* A call on a non-blocking communicator goes on in the background. */
-static covey_status finish_call(const struct channel *channel, ncclResult_t result, const char *what)
+static covey_status finish_call(const struct channel *channel, ncclResult_t result,
+                                const char *what)
 {
     double start = clock_now();
     while (result == ncclInProgress && (result = state_of(channel)) == ncclInProgress)
@@ -161,7 +162,8 @@ static covey_status join(const struct enrolment *enrolment, void **state)
 /* After an error of NCCL's, here or at the peer, its kernel may never end. */
 static covey_status await_kernel(const struct channel *channel)
 {
-    covey_status status = cuda_check(cudaEventRecord(channel->end, channel->stream), "cudaEventRecord");
+    covey_status status =
+        cuda_check(cudaEventRecord(channel->end, channel->stream), "cudaEventRecord");
     for (double start = clock_now(); !status;) {
         cudaError_t error = cudaEventQuery(channel->end);
         status = check_nccl(state_of(channel), "NCCL");
@@ -176,8 +178,9 @@ static covey_status await_kernel(const struct channel *channel)
 static covey_status move(void *state, bool is_send, int member, void *ptr, size_t bytes)
 {
     struct channel *channel = state;
-    ncclResult_t result = is_send ? ncclSend(ptr, bytes, ncclChar, member, channel->comm, channel->stream)
-                                  : ncclRecv(ptr, bytes, ncclChar, member, channel->comm, channel->stream);
+    ncclResult_t result =
+        is_send ? ncclSend(ptr, bytes, ncclChar, member, channel->comm, channel->stream)
+                : ncclRecv(ptr, bytes, ncclChar, member, channel->comm, channel->stream);
     /* Until the call has finished, its kernel may not be on the stream. */
     covey_status status = finish_call(channel, result, is_send ? "ncclSend" : "ncclRecv");
     if (!status)

@@ -38,7 +38,8 @@ void covey_cuda_count_user(void (*get_last_error)(void), int change)
             atomic_store(&used_slots, slot + 1);
     } else if (change > 0) {
         warn("more than %d copies of the CUDA runtime are loaded, so a refused launch may go "
-             "unnoticed: link with -cudart shared", MOST_RUNTIMES);
+             "unnoticed: link with -cudart shared",
+             MOST_RUNTIMES);
     }
     pthread_mutex_unlock(&lock);
 }

@@ -1,10 +1,11 @@
 /* Registers kernels by name, and keeps their resources. */
-#include "base/graveyard.h"
 #include "node/kernel.h"
+#include "base/graveyard.h"
 #include "base/hash.h"
 #include "node/kernel_file.h"
 #include "node/model_saved.h"
 #include "node/node.h"
+#include "spelling.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,7 +58,7 @@ static covey_status name_implementation(covey_kernel *kernel, enum side side, co
     else
         snprintf(name, IMPLEMENTATION_NAME_CAPACITY, "%d", index + 1);
     for (int i = 0; i < index; i++)
-        if (strcmp(kernel->implementation_names[side][i], name) == 0)
+        if (spelling_compare(kernel->implementation_names[side][i], name) == 0)
             return FAIL(COVEY_ERROR_ARGUMENT, "another of its kind is named \"%s\" too", name);
     return COVEY_OK;
 }

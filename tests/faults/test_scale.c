@@ -63,7 +63,8 @@ static void migrate(covey_handle *handle, int64_t offset)
         SUBMIT(block, NUMBER(0));
         AWAIT(seen.note_count);
     }
-    assert_ok(covey_submit(runtime, &COVEY_TASK(kernel, COVEY_USES(COVEY_UPDATE(handle)), NUMBER(offset))));
+    assert_ok(covey_submit(runtime,
+                           &COVEY_TASK(kernel, COVEY_USES(COVEY_UPDATE(handle)), NUMBER(offset))));
     for (int naps = 0; rank == 0 && locate(handle).rank == 0; nap(10))
         assert_true(naps++ < 20000);
     seen.gate_is_open = true;
@@ -76,8 +77,9 @@ static void cross_and_migrate(size_t rows)
     covey_handle *handle = shared_handle(0, rows, NULL);
     uint64_t migrated = stats().tasks_migrated;
     SUBMIT(count_up, COVEY_USES(COVEY_WRITE(handle)));
-    assert_ok(covey_submit(runtime, &COVEY_TASK(MOVABLE(check_and_add), COVEY_USES(COVEY_UPDATE(handle)), NUMBER(0),
-                                                .home = COVEY_RANK(1))));
+    assert_ok(
+        covey_submit(runtime, &COVEY_TASK(MOVABLE(check_and_add), COVEY_USES(COVEY_UPDATE(handle)),
+                                          NUMBER(0), .home = COVEY_RANK(1))));
     WAIT();
     migrate(handle, 1);
     assert_int_equal(stats().tasks_migrated - migrated, rank);
@@ -209,9 +211,8 @@ TEST(a_fast_sender_cannot_fill_a_slow_receiver)
 int main(int argc, char **argv)
 {
     own_balancer = &greedy;
-    const struct CMUnitTest tests[] = {CASE(a_handle_over_2_gib_crosses_and_migrates_whole),
-                                       CASE(counters_pass_31_and_32_bits),
-                                       CASE(a_million_handles_work),
-                                       CASE(a_fast_sender_cannot_fill_a_slow_receiver)};
+    const struct CMUnitTest tests[] = {
+        CASE(a_handle_over_2_gib_crosses_and_migrates_whole), CASE(counters_pass_31_and_32_bits),
+        CASE(a_million_handles_work), CASE(a_fast_sender_cannot_fill_a_slow_receiver)};
     return RUN_TESTS(tests);
 }

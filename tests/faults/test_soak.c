@@ -35,7 +35,9 @@ static void submit_uneven_work(uint64_t round)
         handles[i] = HANDLE(.name = "own", .rows = draw_rows(round, i));
     for (int i = 0; i < SWEEPS * HANDLES; i++) {
         covey_event *event;
-        assert_ok(covey_submit(runtime, &COVEY_TASK(MOVABLE(work), COVEY_USES(COVEY_UPDATE(handles[i % HANDLES])), .event = &event)));
+        assert_ok(covey_submit(runtime, &COVEY_TASK(MOVABLE(work),
+                                                    COVEY_USES(COVEY_UPDATE(handles[i % HANDLES])),
+                                                    .event = &event)));
         assert_ok(covey_event_destroy(event));
     }
     for (size_t i = 0; i < HANDLES; i++) {

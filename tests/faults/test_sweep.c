@@ -73,31 +73,41 @@ static void *place_tile(size_t tile, size_t column, size_t *stride, void *contex
 
 static void create_objects(void)
 {
-    REPEAT(covey_kernel_create(runtime, &COVEY_KERNEL(.name = "increment", .cpu = increment, .cuda = increment_on_gpu), &program.increment));
+    REPEAT(covey_kernel_create(
+        runtime, &COVEY_KERNEL(.name = "increment", .cpu = increment, .cuda = increment_on_gpu),
+        &program.increment));
     REPEAT(covey_kernel_create(runtime, &COVEY_KERNEL(.name = "add", .cpu = add), &program.add));
-    REPEAT(covey_kernel_create(runtime, &COVEY_KERNEL(.name = "dawdle", .cpu = dawdle, .movable = true), &program.dawdle));
+    REPEAT(covey_kernel_create(
+        runtime, &COVEY_KERNEL(.name = "dawdle", .cpu = dawdle, .movable = true), &program.dawdle));
     REPEAT(covey_array_create(runtime,
-                              &COVEY_ARRAY(.name = "A", .rows = TILES * ROWS / 2, .tile_rows = ROWS / 2, .columns = 2,
+                              &COVEY_ARRAY(.name = "A", .rows = TILES * ROWS / 2,
+                                           .tile_rows = ROWS / 2, .columns = 2,
                                            .element_size = sizeof(int64_t), .tile_ptr = place_tile),
                               &program.array));
     REPEAT(covey_handle_create(runtime,
-                               &COVEY_HANDLE(.name = "sum", .rows = ROWS, .element_size = sizeof(int64_t), .shared = true,
+                               &COVEY_HANDLE(.name = "sum", .rows = ROWS,
+                                             .element_size = sizeof(int64_t), .shared = true,
                                              .ptr = program.total, .combine = program.add),
                                &program.sum));
     for (int i = 0; i < GUESTS; i++)
-        REPEAT(covey_handle_create(runtime,
-                                   &COVEY_HANDLE(.rows = ROWS, .element_size = sizeof(int64_t), .ptr = program.values[i]),
-                                   &program.own[i]));
+        REPEAT(covey_handle_create(
+            runtime,
+            &COVEY_HANDLE(.rows = ROWS, .element_size = sizeof(int64_t), .ptr = program.values[i]),
+            &program.own[i]));
 }
 
 /* Every tile ends as 2, and the sum as twice the number of tiles. */
 static void submit_shared_tasks(void)
 {
-    REPEAT(covey_submit_each(runtime, &COVEY_TASK(program.increment, COVEY_USES(COVEY_UPDATE(covey_each(program.array))), ON_GPU), NULL));
+    REPEAT(covey_submit_each(
+        runtime,
+        &COVEY_TASK(program.increment, COVEY_USES(COVEY_UPDATE(covey_each(program.array))), ON_GPU),
+        NULL));
     for (size_t i = 0; i < TILES; i++) {
         covey_handle *tile = covey_tile(program.array, i, 0);
         int home = COVEY_RANK((int)(i / 2) % rank_count);
-        RUN(program.increment, COVEY_USES(COVEY_UPDATE(tile)), .home = home, .kind = i % 3 ? COVEY_KIND_GPU : COVEY_KIND_CPU);
+        RUN(program.increment, COVEY_USES(COVEY_UPDATE(tile)), .home = home,
+            .kind = i % 3 ? COVEY_KIND_GPU : COVEY_KIND_CPU);
         RUN(program.add, COVEY_USES(COVEY_REDUCE(program.sum), COVEY_READ(tile)), .home = home);
     }
 }
@@ -108,7 +118,9 @@ static void split_and_join(covey_handle *handle)
     covey_array *pieces;
     REPEAT(covey_handle_split(handle, ROWS / 2, 1, &pieces));
     REPEAT(covey_handle_move(covey_tile(pieces, 0, 0), rank_count - 1));
-    REPEAT(covey_submit_each(runtime, &COVEY_TASK(program.increment, COVEY_USES(COVEY_UPDATE(covey_each(pieces)))), NULL));
+    REPEAT(covey_submit_each(
+        runtime, &COVEY_TASK(program.increment, COVEY_USES(COVEY_UPDATE(covey_each(pieces)))),
+        NULL));
     REPEAT(covey_array_join(pieces));
 }
 
@@ -121,12 +133,15 @@ static void use_the_rest(void)
     covey_event *event;
     covey_hold *hold;
     void *ptr;
-    REPEAT(covey_context_create(runtime, &COVEY_CONTEXT(.name = "part", COVEY_CPUS(0), COVEY_GPUS(0)), &context));
+    REPEAT(covey_context_create(
+        runtime, &COVEY_CONTEXT(.name = "part", COVEY_CPUS(0), COVEY_GPUS(0)), &context));
     REPEAT(covey_queue_create(runtime, &COVEY_QUEUE(.name = "queue"), &queue));
     REPEAT(covey_allocate(runtime, COVEY_GPU(0), 1, &ptr));
     RUN(program.increment, COVEY_USES(COVEY_UPDATE(handle)), .context = context, .event = &event);
-    RUN(program.increment, COVEY_USES(COVEY_UPDATE(handle)), .queue = queue, COVEY_AFTER(event), ON_GPU);
-    RUN(program.increment, COVEY_USES(COVEY_SCRATCH(handle), COVEY_COMMUTE(handle)), .callback = count_callback);
+    RUN(program.increment, COVEY_USES(COVEY_UPDATE(handle)), .queue = queue, COVEY_AFTER(event),
+        ON_GPU);
+    RUN(program.increment, COVEY_USES(COVEY_SCRATCH(handle), COVEY_COMMUTE(handle)),
+        .callback = count_callback);
     REPEAT(covey_event_destroy(event));
     REPEAT(covey_handle_resize(handle, &COVEY_HANDLE(.rows = ROWS, .ptr = program.values[0])));
     REPEAT(covey_acquire_start(handle, NULL, &hold));
@@ -153,7 +168,8 @@ static void check_results(int busy_rank)
 static uint64_t run_program(int busy_rank)
 {
     memset(&program, 0, sizeof program);
-    REPEAT(try_open(MPI_COMM_WORLD, "cpu.workers=1 cluster.chunk=3000 cluster.horizon=100us", &runtime));
+    REPEAT(try_open(MPI_COMM_WORLD, "cpu.workers=1 cluster.chunk=3000 cluster.horizon=100us",
+                    &runtime));
     create_objects();
     submit_shared_tasks();
     split_and_join(program.sum);

@@ -30,7 +30,8 @@ static void pass_round(covey_handle *const *values)
         SUBMIT(set, COVEY_USES(COVEY_WRITE(values[i])), NUMBER(i), ON_CPU);
     for (int round = 0; round < ROUNDS; round++) {
         for (int i = 0; i < rank_count; i++) {
-            assert_ok(covey_handle_move(values[i], (covey_handle_owner(values[i]) + 1) % rank_count));
+            assert_ok(
+                covey_handle_move(values[i], (covey_handle_owner(values[i]) + 1) % rank_count));
             SUBMIT(increment, COVEY_USES(COVEY_UPDATE(values[i])), ON_CPU);
         }
     }
@@ -63,7 +64,8 @@ int main(int argc, char **argv)
         driver = &cuda_driver;
         sound = &nccl_transport;
     }
-    const struct CMUnitTest tests[] = {CASE(a_member_that_cannot_join_fails_the_open_on_all),
-                                       CASE(a_failed_move_is_reported_and_later_values_go_by_the_host)};
+    const struct CMUnitTest tests[] = {
+        CASE(a_member_that_cannot_join_fails_the_open_on_all),
+        CASE(a_failed_move_is_reported_and_later_values_go_by_the_host)};
     return RUN_TESTS(tests);
 }

@@ -75,7 +75,11 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
     struct send *send = malloc(sizeof *send);
     if (!send)
         abort();
-    *send = (struct send){.bytes = buf, .count = count, .type = datatype, .tag = tag, .comm = comm,
+    *send = (struct send){.bytes = buf,
+                          .count = count,
+                          .type = datatype,
+                          .tag = tag,
+                          .comm = comm,
                           .due = clock_now() + delay};
     MPI_Grequest_start(describe, discard, never_cancel, send, &send->promised);
     *request = send->promised;

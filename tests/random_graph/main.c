@@ -197,15 +197,14 @@ static void run_seed(struct graph *graph, struct run *run)
     choose_devices(graph, run->devices);
     delays_set(hash_add(graph->seed, (uint64_t)graph->rank), graph->seed % 4 < 2 ? 2e-3 : 0);
     open_runtime(graph, run);
-    covey_function *on_gpu =
-        run->devices == DEVICES_CUDA ? compute_on_gpu : compute_on_test_device;
+    covey_function *on_gpu = run->devices == DEVICES_CUDA ? compute_on_gpu : compute_on_test_device;
     bool is_slow = graph->rank_count > 1 && strcmp(balancer_of(graph), "none") != 0;
-    graph_check(graph, covey_kernel_create(
-                           graph->runtime,
-                           &COVEY_KERNEL(.name = "compute",
-                                         .cpu = is_slow ? compute_slowly : compute_quickly,
-                                         .cuda = on_gpu, .movable = true),
-                           &graph->kernel));
+    graph_check(graph,
+                covey_kernel_create(graph->runtime,
+                                    &COVEY_KERNEL(.name = "compute",
+                                                  .cpu = is_slow ? compute_slowly : compute_quickly,
+                                                  .cuda = on_gpu, .movable = true),
+                                    &graph->kernel));
     create_reducers(graph, run->devices == DEVICES_CUDA ? combine_on_cuda : combine_on_test_device);
     graph_run(graph, STEPS);
     covey_stats stats = COVEY_STATS();
@@ -252,7 +251,8 @@ static void check_coverage(const struct graph *graph, struct run *run)
     if (graph->rank == 0)
         printf("tasks %llu, migrated %llu, delayed %llu, bytes_nccl %llu\n",
                (unsigned long long)totals[TASKS_CPU] + totals[TASKS_GPU],
-               (unsigned long long)totals[MIGRATED], (unsigned long long)totals[DELAYS], (unsigned long long)totals[BYTES_DIRECT]);
+               (unsigned long long)totals[MIGRATED], (unsigned long long)totals[DELAYS],
+               (unsigned long long)totals[BYTES_DIRECT]);
 }
 
 static bool has_gpu(void)

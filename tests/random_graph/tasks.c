@@ -118,7 +118,8 @@ static struct event *add_events(struct graph *graph, struct plan *plan, covey_ta
         task->callback_context = graph;
         graph->callbacks_due += plan->home == graph->rank;
     }
-    struct event *own = draw(graph, 6) == 0 && !plan->fails ? &graph->events[draw(graph, EVENTS)] : NULL;
+    struct event *own =
+        draw(graph, 6) == 0 && !plan->fails ? &graph->events[draw(graph, EVENTS)] : NULL;
     plan->has_events = own || task->after_count;
     return own;
 }

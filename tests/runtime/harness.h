@@ -15,9 +15,9 @@ extern covey_runtime *runtime;
 extern int rank; /* In MPI_COMM_WORLD. */
 extern int rank_count;
 extern int thread_level;
-extern const covey_balancer *own_balancer; /* If set, every runtime is given it. */
-extern const covey_policy *own_policy;     /* Likewise. */
-extern const struct device_driver *driver; /* The test device's, unless a test changes it. */
+extern const covey_balancer *own_balancer;       /* If set, every runtime is given it. */
+extern const covey_policy *own_policy;           /* Likewise. */
+extern const struct device_driver *driver;       /* The test device's, unless a test changes it. */
 extern const struct device_transport *transport; /* Likewise. */
 
 /* The program's arguments are settings for every runtime, "single" for a plain MPI_Init, and

@@ -21,7 +21,8 @@ static struct objects create_objects(const char *name)
     made.each = covey_each(made.array);
     SUBMIT(increment, COVEY_USES(COVEY_UPDATE(made.handle)), .event = &made.event);
     made.hold = ACQUIRE(made.handle, .mode = COVEY_MODE_READ);
-    assert_ok(covey_context_create(runtime, &COVEY_CONTEXT(.name = name, COVEY_CPUS(0)), &made.context));
+    assert_ok(
+        covey_context_create(runtime, &COVEY_CONTEXT(.name = name, COVEY_CPUS(0)), &made.context));
     assert_ok(covey_queue_create(runtime, NULL, &made.queue));
     return made;
 }
@@ -62,7 +63,8 @@ static void expect_array_gone(const struct objects *old)
     assert_gone(covey_array_destroy(old->array));
     assert_gone(covey_array_join(old->array));
     assert_gone(covey_array_redistribute(old->array, NULL));
-    assert_gone(covey_submit_each(runtime, &COVEY_TASK(KERNEL(note), COVEY_USES(COVEY_READ(old->each))), NULL));
+    assert_gone(covey_submit_each(
+        runtime, &COVEY_TASK(KERNEL(note), COVEY_USES(COVEY_READ(old->each))), NULL));
     assert_null(covey_tile(old->array, 0, 0));
     assert_int_equal(covey_array_tiles_down(old->array), 0);
     expect_handle_gone(old->tile);
@@ -75,7 +77,8 @@ static void expect_sharing_gone(covey_context *context, covey_queue *queue)
     assert_gone(covey_context_resize(context, &COVEY_CONTEXT(COVEY_CPUS(1))));
     assert_gone(covey_context_read(context, &COVEY_CONTEXT_INFO()));
     assert_gone(covey_context_set_default(runtime, context));
-    assert_gone(covey_context_create(runtime, &COVEY_CONTEXT(.name = "child", .parent = context), &child));
+    assert_gone(
+        covey_context_create(runtime, &COVEY_CONTEXT(.name = "child", .parent = context), &child));
     assert_gone(covey_queue_create(runtime, &COVEY_QUEUE(.context = context), &queue));
     assert_gone(covey_context_destroy(context));
     assert_gone(TRY(note, .queue = queue));
@@ -154,11 +157,10 @@ TEST(objects_of_another_runtime_are_refused)
     struct objects own = create_objects("own");
     assert_ok(try_open(MPI_COMM_WORLD, "", &other));
     assert_ok(covey_kernel_create(other, &COVEY_KERNEL(.name = "note", .cpu = note), &kernel));
-    const covey_task tasks[] = {COVEY_TASK(KERNEL(note)),
-                                COVEY_TASK(kernel, COVEY_USES(COVEY_READ(own.handle))),
-                                COVEY_TASK(kernel, COVEY_AFTER(own.event)),
-                                COVEY_TASK(kernel, .context = own.context),
-                                COVEY_TASK(kernel, .queue = own.queue)};
+    const covey_task tasks[] = {
+        COVEY_TASK(KERNEL(note)), COVEY_TASK(kernel, COVEY_USES(COVEY_READ(own.handle))),
+        COVEY_TASK(kernel, COVEY_AFTER(own.event)), COVEY_TASK(kernel, .context = own.context),
+        COVEY_TASK(kernel, .queue = own.queue)};
     for (size_t i = 0; i < COUNT(tasks); i++)
         assert_refused(covey_submit(other, &tasks[i]), "another runtime");
     assert_ok(covey_close(other));
@@ -185,10 +187,10 @@ TEST(tasks_that_are_pending_on_a_destroyed_handle_still_run)
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {CASE(destroyed_objects_are_refused),
-                                       CASE(so_is_a_closed_runtime_with_all_that_it_had),
-                                       CASE(it_stays_refused_while_the_graveyard_has_room),
-                                       CASE(objects_of_another_runtime_are_refused),
-                                       CASE(tasks_that_are_pending_on_a_destroyed_handle_still_run)};
+    const struct CMUnitTest tests[] = {
+        CASE(destroyed_objects_are_refused), CASE(so_is_a_closed_runtime_with_all_that_it_had),
+        CASE(it_stays_refused_while_the_graveyard_has_room),
+        CASE(objects_of_another_runtime_are_refused),
+        CASE(tasks_that_are_pending_on_a_destroyed_handle_still_run)};
     return RUN_TESTS(tests);
 }

@@ -207,6 +207,26 @@ TEST(a_guests_failure_is_reported_by_the_wait_that_covers_it)
     expect_values(5);
 }
 
+/* An event has no bytes to fetch, so another rank would never see that it has failed. */
+TEST(a_task_that_is_to_be_skipped_stays_home)
+{
+    start("cluster.balancer=greedy cpu.workers=1");
+    create_handles(ROWS, NULL);
+    spread(COVEY_TASK(MOVABLE(work)), NULL, 0);
+    covey_event *failed = NULL;
+    if (rank == 0)
+        SUBMIT(refuse, NUMBER(7), .event = &failed);
+    assert_all_fail(covey_wait(runtime, COVEY_WAIT_DEFAULT), COVEY_ERROR_TASK, "it returned 7");
+    uint64_t moved = migrated();
+    create_handles(ROWS, NULL);
+    /* These keep the others ready, and so on offer. */
+    for (int i = 0; rank == 0 && i < HANDLES; i++)
+        SUBMIT(fail_away, COVEY_USES(COVEY_UPDATE(HANDLE(.rows = 1))), .priority = 1);
+    submit_round(COVEY_TASK(MOVABLE(work), COVEY_AFTER(failed)), NULL);
+    assert_all_fail(covey_wait(runtime, COVEY_WAIT_DEFAULT), COVEY_ERROR_TASK, "was skipped");
+    assert_int_equal(migrated(), moved);
+}
+
 TEST(a_full_cache_sends_results_home_and_takes_more)
 {
     const uint64_t room = 3 * (uint64_t)(rank_count - 1);
@@ -390,6 +410,7 @@ int main(int argc, char **argv)
         CASE(results_stay_and_later_tasks_follow_them),
         CASE(an_acquire_may_be_followed_by_the_programs_own_collective),
         CASE(a_guests_failure_is_reported_by_the_wait_that_covers_it),
+        CASE(a_task_that_is_to_be_skipped_stays_home),
         CASE(a_full_cache_sends_results_home_and_takes_more),
         CASE(a_copy_that_is_given_up_while_a_guest_reads_it_goes_afterwards),
         CASE(a_guest_reads_its_ranks_own_copy),

@@ -84,7 +84,8 @@ static void leave(void *state)
 static covey_status join(const struct enrolment *enrolment, void **state)
 {
     int file = shm_open(enrolment->token.bytes, O_CREAT | O_RDWR, S_IRUSR | S_IWUSR);
-    require(enrolment->count <= MOST_MEMBERS && file >= 0 && ftruncate(file, sizeof(struct hall)) == 0,
+    require(enrolment->count <= MOST_MEMBERS && file >= 0 &&
+                ftruncate(file, sizeof(struct hall)) == 0,
             "cannot make its shared memory");
     struct hall *hall = mmap(NULL, sizeof *hall, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     struct member *member = malloc(sizeof *member);

@@ -1,11 +1,13 @@
-/* MPI libraries keep much of what they allocate as they start and stop. Suppressing those by library
- * would also hide a communicator or an hwloc bitmap that Covey has not freed. */
+/* MPI libraries keep much of what they allocate as they start and stop. Suppressing those by
+ * library would also hide a communicator or an hwloc bitmap that Covey has not freed. */
 #include <mpi.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming): LeakSanitizer's names. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming):
+ * LeakSanitizer's names. */
 void __lsan_disable(void);
 void __lsan_enable(void);
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming) */
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+ */
 
 static int then_watch(int result)
 {

@@ -71,8 +71,7 @@ static void drop(struct entry *entry)
 
 struct entry *cache_create(struct migration *migration, int home, struct shape shape)
 {
-    struct entry *entry =
-        cluster_take(migration->cluster, sizeof *entry);
+    struct entry *entry = cluster_take(migration->cluster, sizeof *entry);
     *entry = (struct entry){.migration = migration,
                             .data = data_create_empty(migration->node, shape, (struct label){0}),
                             .home = home,

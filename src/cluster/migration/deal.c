@@ -61,6 +61,9 @@ static bool appraise(const struct migration *migration, int peer, double now, st
     if (job->is_guest ? guest_home(job) != peer
                       : !job->may_move || export_message_size(job) > LONGEST_TASK_MESSAGE)
         return false;
+    /* The mark of a failure crosses in place of bytes, which an event or an empty handle lacks. */
+    if (!job->is_guest && (job->failed || job_failed_input(job)))
+        return false;
     if (job_queue(job) && queue_is_suspended(job_queue(job)))
         return false;
     struct forecast forecast = load_forecast(job);
@@ -194,8 +197,7 @@ bool deal_place(struct migration *migration, struct job *job, int peer)
     struct stance stance = migration_stance(migration);
     struct lot lot = {.job = job};
     covey_candidate terms;
-    if (!migration_may_give(migration) || job_failed_input(job) ||
-        !appraise(migration, peer, stance.now, &lot))
+    if (!migration_may_give(migration) || !appraise(migration, peer, stance.now, &lot))
         return false;
     stance.load.seconds += lot.terms.seconds_here / lot.terms.workers_here;
     strike(migration, &stance, peer, NULL, &lot, 1, &terms);

@@ -93,8 +93,7 @@ static void settle(struct watcher *watcher)
 
 void export_send(struct migration *migration, struct job *job, int guest)
 {
-    struct export *export =
-        cluster_take(migration->cluster, sizeof *export);
+    struct export *export = cluster_take(migration->cluster, sizeof *export);
     *export = (struct export){.watcher.notify = settle,
                               .migration = migration,
                               .job = job,

@@ -30,8 +30,7 @@ static struct record *record_of(const struct data *data)
 static struct record *create(struct migration *migration, struct data *data, uint64_t serial,
                              uint64_t stamp)
 {
-    struct record *record =
-        cluster_take(migration->cluster, sizeof *record);
+    struct record *record = cluster_take(migration->cluster, sizeof *record);
     *record =
         (struct record){.passport = {.data = data, .keeper = COVEY_NO_RANK, .maker = COVEY_NO_RANK},
                         .migration = migration,
@@ -76,7 +75,8 @@ static void add_holder(struct record *record, int rank, bool is_guest)
         return;
     bool is_full = (count & (count - 1)) == 0;
     if (is_full)
-        record->holders = migration_resize(record->migration, record->holders, (2 * count + 1) * sizeof(struct holder));
+        record->holders = migration_resize(record->migration, record->holders,
+                                           (2 * count + 1) * sizeof(struct holder));
     record->holders[record->holder_count++] = (struct holder){rank, is_guest};
 }
 
