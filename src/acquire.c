@@ -166,7 +166,7 @@ static covey_status start(const struct request *request, covey_hold *hold)
 covey_status covey_acquire_start(covey_handle *handle, const covey_access *access,
                                  covey_hold **hold)
 {
-    struct request request;
+    struct request request = {0};
     covey_status status = hold ? handle_check(handle, __func__) : FAIL_NULL("hold");
     if (!status)
         status = read_request(handle, access, &request);
@@ -188,7 +188,7 @@ covey_status covey_acquire_start(covey_handle *handle, const covey_access *acces
 
 covey_status covey_prefetch(covey_handle *handle, const covey_access *access)
 {
-    struct request request;
+    struct request request = {0};
     covey_status status = handle_check(handle, __func__);
     if (!status)
         status = read_request(handle, access, &request);

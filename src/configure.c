@@ -98,8 +98,16 @@ static covey_status make_claim(covey_runtime *runtime, const struct device_drive
         return FAIL(COVEY_ERROR_SETTING, "cuda.devices is %d, but rank %d sees no GPU: %s",
                     claim->devices, claim->rank, covey_error());
     memcpy(runtime->identities, claim->visible, sizeof runtime->identities);
+    return COVEY_OK;
+}
+
+/* Collective on the host, whose ranks must all see the same topology. */
+static covey_status probe_host(covey_runtime *runtime, MPI_Comm host, struct claim *claim)
+{
+    int has_pci = claim->visible_count > 0 && claim->visible[0].bus_id[0];
+    MPI_Allreduce(MPI_IN_PLACE, &has_pci, 1, MPI_INT, MPI_LOR, host);
     hwloc_topology_t topology;
-    covey_status status = placement_load_topology(&topology);
+    covey_status status = placement_load_topology(has_pci, &topology);
     if (status)
         return status;
     runtime->topology = topology;
@@ -119,6 +127,8 @@ covey_status configure_placement(covey_runtime *runtime, const struct device_dri
         claims ? make_claim(runtime, driver, &claims[self])
                : (covey_status)FAIL(COVEY_ERROR_MEMORY, "no memory to place %d ranks", count);
     status = runtime_agree(runtime->comm, status);
+    if (!status)
+        status = runtime_agree(runtime->comm, probe_host(runtime, host, &claims[self]));
     if (!status) {
         MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, claims, sizeof *claims, MPI_BYTE, host);
         status = runtime_agree(runtime->comm, placement_decide(runtime->topology, claims, count,

@@ -39,7 +39,17 @@ function(covey_test name)
     SKIP_RETURN_CODE 77 LABELS "${test_LABELS}")
 endfunction()
 
-foreach(folder base settings placement runtime faults models sharing policies random_graph simulation apps graph
-    plan fuzz project)
+# The library's own tests have the label "library", and a target that builds only them.
+add_custom_target(library-tests)
+foreach(folder base settings placement runtime faults models sharing policies random_graph)
+  add_subdirectory(${folder})
+  set_property(DIRECTORY ${folder} PROPERTY LABELS library)
+  get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
+  list(REMOVE_ITEM targets settings-page)
+  add_dependencies(library-tests ${targets})
+endforeach()
+add_dependencies(library-tests cuda_file running_sum)
+
+foreach(folder simulation apps graph plan fuzz project)
   add_subdirectory(${folder})
 endforeach()

@@ -43,8 +43,9 @@ struct placement {
 };
 
 /* The whole host, the same for each of its ranks whatever their cpusets. It opens no GPU and
- * changes no binding. The caller ends it with hwloc_topology_destroy. */
-covey_status placement_load_topology(hwloc_topology_t *topology);
+ * changes no binding. The caller ends it with hwloc_topology_destroy. Reading the PCI tree takes
+ * most of the time. */
+covey_status placement_load_topology(bool has_pci, hwloc_topology_t *topology);
 
 /* Fills in `cpus`, `quota` and `quota_id` for the calling process. */
 covey_status placement_probe(hwloc_topology_t topology, struct claim *claim);

@@ -21,7 +21,7 @@ static bool system_describes_cores(void)
     return has_match;
 }
 
-static void limit_discovery(hwloc_topology_t topology)
+static void limit_discovery(hwloc_topology_t topology, bool has_pci)
 {
     /* "x86" binds the caller to each core in turn, "pci" reads a database of names, and the rest
      * start GPU drivers. Linux's own files give the cores and the PCI tree. */
@@ -32,17 +32,18 @@ static void limit_discovery(hwloc_topology_t topology)
     /* In such a sandbox hwloc would complain on standard error, then count processors anyway. */
     if (!system_describes_cores())
         skip_component(topology, "linux");
-    hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PCI_DEVICE,
-                                   HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+    if (has_pci)
+        hwloc_topology_set_type_filter(topology, HWLOC_OBJ_PCI_DEVICE,
+                                       HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
     hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
 }
 
-covey_status placement_load_topology(hwloc_topology_t *topology)
+covey_status placement_load_topology(bool has_pci, hwloc_topology_t *topology)
 {
     hwloc_topology_t loaded = NULL;
     if (hwloc_topology_init(&loaded))
         return FAIL(COVEY_ERROR_MEMORY, "no memory for the host's topology");
-    limit_discovery(loaded);
+    limit_discovery(loaded, has_pci);
     if (hwloc_topology_load(loaded)) {
         set_error("hwloc cannot describe this host: %s", strerror(errno));
         hwloc_topology_destroy(loaded);

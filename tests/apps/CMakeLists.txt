@@ -31,7 +31,7 @@ function(command_line_test name)
 endfunction()
 
 foreach(name usage generated files cholesky bench small_tasks balancing two_hosts public_matrix
-    graphs public_graphs preempt)
+    graphs public_graphs preempt cold)
   command_line_test(${name})
 endforeach()
 command_line_test(gpu LABELS gpu)

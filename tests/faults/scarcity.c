@@ -44,7 +44,7 @@ static bool strikes(void)
     return true;
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses,readability-identifier-naming):
+/* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses,readability-identifier-naming):
  * the linker's names. */
 #define WRAP(type, name, parameters, arguments, failure)                                           \
     type __real_##name parameters;                                                                 \
@@ -91,7 +91,7 @@ void *__wrap_pool_take(struct pool *pool, size_t size)
         return NULL;
     return __real_pool_take(pool, size);
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses,readability-identifier-naming)
+/* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses,readability-identifier-naming)
  */
 
 static covey_status allocate(int ordinal, size_t bytes, void **ptr)

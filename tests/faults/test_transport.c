@@ -40,7 +40,7 @@ static void pass_round(covey_handle *const *values)
 TEST(a_failed_move_is_reported_and_later_values_go_by_the_host)
 {
     for (int failing = 1; failing <= 4; failing += 3) {
-        covey_handle *values[MOST_RANKS];
+        covey_handle *values[MOST_RANKS] = {0};
         stop(NULL);
         transport = faulty_transport(sound, rank == failing % rank_count ? failing : -1);
         start_with_gpus(1, "cluster.transport=nccl");

@@ -18,8 +18,6 @@ foreach(ranks 1 3)
   covey_test(models.saving.${ranks} RANKS ${ranks} COMMAND test-models-saving)
 endforeach()
 covey_test(models.sampling RANKS 2 COMMAND test-models-sampling)
-covey_test(models.cold COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/cold.sh
-  $<TARGET_FILE_DIR:covey-gemm> ${MPIEXEC_EXECUTABLE})
 
 covey_test(models.example RANKS 1 COMMAND cuda_file $<TARGET_FILE_DIR:cuda_file>/cuda_file.ptx)
 set_tests_properties(models.example PROPERTIES PASS_REGULAR_EXPRESSION "y ends in 2997,")

@@ -50,7 +50,7 @@ int job_open(void **state)
     *state = job;
     unsetenv("HWLOC_SYNTHETIC");
     setenv("HWLOC_XMLFILE", path, 1);
-    assert_int_equal(placement_load_topology(&job->topology), COVEY_OK);
+    assert_int_equal(placement_load_topology(true, &job->topology), COVEY_OK);
     return remove(path);
 }
 

@@ -9,7 +9,7 @@ static struct placement place_lone_rank(void)
     hwloc_topology_t topology = NULL;
     struct claim claim = {.workers = SETTING_AUTO, .bind = true};
     struct placement placement;
-    assert_int_equal(placement_load_topology(&topology), COVEY_OK);
+    assert_int_equal(placement_load_topology(false, &topology), COVEY_OK);
     assert_int_equal(placement_probe(topology, &claim), COVEY_OK);
     assert_int_equal(placement_decide(topology, &claim, 1, 0, &placement), COVEY_OK);
     hwloc_topology_destroy(topology);

@@ -1,8 +1,9 @@
 # What every program needs under COVEY_SANITIZE, so that only Covey's own faults are reported.
 
-add_library(keep_plugins OBJECT sanitizers/keep_plugins.c)
-add_library(mpi_leaks OBJECT sanitizers/mpi_leaks.c)
-target_link_libraries(mpi_leaks PRIVATE MPI::MPI_C)
+foreach(shim keep_plugins mpi_leaks mpi_races)
+  add_library(${shim} OBJECT sanitizers/${shim}.c)
+  target_link_libraries(${shim} PRIVATE MPI::MPI_C)
+endforeach()
 if(NOT COVEY_SANITIZE)
   return()
 endif()
@@ -11,6 +12,8 @@ foreach(library covey covey_internal)
   target_sources(${library} INTERFACE $<TARGET_OBJECTS:keep_plugins>)
   if(COVEY_SANITIZE MATCHES address)
     target_sources(${library} INTERFACE $<TARGET_OBJECTS:mpi_leaks>)
+  elseif(COVEY_SANITIZE MATCHES thread)
+    target_sources(${library} INTERFACE $<TARGET_OBJECTS:mpi_races>)
   endif()
 endforeach()
 

@@ -2,11 +2,11 @@
  * library would also hide a communicator or an hwloc bitmap that Covey has not freed. */
 #include <mpi.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming):
+/* NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming):
  * LeakSanitizer's names. */
 void __lsan_disable(void);
 void __lsan_enable(void);
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+/* NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
  */
 
 static int then_watch(int result)

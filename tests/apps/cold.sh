@@ -1,7 +1,7 @@
 #!/bin/sh
 # What is called cold reads no saved model. A damaged one shows whether it was read, by its warning.
-# shellcheck source=../apps/common.sh
-. "$(dirname "$0")/../apps/common.sh"
+# shellcheck source=common.sh
+. "$(dirname "$0")/common.sh"
 export COVEY_MODELS_DIR=models COVEY_MODELS_LOAD=true COVEY_MODELS_SAVE=false COVEY_CUDA_DEVICES=none
 
 expect_warnings() {
