@@ -166,7 +166,7 @@ static covey_status start(const struct request *request, covey_hold *hold)
 covey_status covey_acquire_start(covey_handle *handle, const covey_access *access,
                                  covey_hold **hold)
 {
-    struct request request = {0};
+    struct request request;
     covey_status status = hold ? handle_check(handle, __func__) : FAIL_NULL("hold");
     if (!status)
         status = read_request(handle, access, &request);
@@ -177,7 +177,7 @@ covey_status covey_acquire_start(covey_handle *handle, const covey_access *acces
     bool is_here = request.home == runtime->cluster.rank;
     if (!is_here && node_is_window_full(&runtime->node))
         seat_make_room(&runtime->node, true);
-    covey_hold *own = is_here ? malloc(sizeof *own) : NULL;
+    covey_hold *own = is_here ? calloc(1, sizeof *own) : NULL;
     status = is_here && !own ? lack_memory(handle) : start(&request, own);
     if (status)
         free(own);
@@ -188,7 +188,7 @@ covey_status covey_acquire_start(covey_handle *handle, const covey_access *acces
 
 covey_status covey_prefetch(covey_handle *handle, const covey_access *access)
 {
-    struct request request = {0};
+    struct request request;
     covey_status status = handle_check(handle, __func__);
     if (!status)
         status = read_request(handle, access, &request);

@@ -127,7 +127,7 @@ covey_status configure_placement(covey_runtime *runtime, const struct device_dri
         claims ? make_claim(runtime, driver, &claims[self])
                : (covey_status)FAIL(COVEY_ERROR_MEMORY, "no memory to place %d ranks", count);
     status = runtime_agree(runtime->comm, status);
-    if (!status)
+    if (!status && claims)
         status = runtime_agree(runtime->comm, probe_host(runtime, host, &claims[self]));
     if (!status) {
         MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, claims, sizeof *claims, MPI_BYTE, host);

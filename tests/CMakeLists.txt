@@ -35,7 +35,12 @@ function(covey_test name)
     set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${test_RANKS})
   endif()
   add_test(NAME ${name} COMMAND ${launcher} ${program} ${test_COMMAND})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${COVEY_TEST_ENVIRONMENT}" TIMEOUT 120
+  set(environment ${COVEY_TEST_ENVIRONMENT})
+  # Reading the PCI tree is half of what mpirun takes to start. hwloc then ignores made-up hosts.
+  if(NOT gpu IN_LIST test_LABELS AND NOT name MATCHES ^placement)
+    list(APPEND environment HWLOC_COMPONENTS=-pci,-linux:pci,-linux:io,-opencl,-gl)
+  endif()
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 120
     SKIP_RETURN_CODE 77 LABELS "${test_LABELS}")
 endfunction()
 

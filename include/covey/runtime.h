@@ -37,7 +37,8 @@ COVEY_API covey_status covey_open(MPI_Comm comm, const covey_options *options,
                                   covey_runtime **runtime);
 
 /* Collective. Releases this rank's holds, waits as covey_wait does and returns its status, then
- * frees the runtime with all its kernels, handles, arrays and allocations. Accepts NULL. */
+ * frees the runtime with all its kernels, handles, arrays and allocations. Accepts NULL.
+ * MPI_Finalize closes a runtime that is still open, with a warning. */
 COVEY_API covey_status covey_close(covey_runtime *runtime);
 
 /* Collective. Runs tasks until those of every rank have finished. Returns the first failure since

@@ -180,6 +180,6 @@ void host_judge_binding(const struct host *host, char warning[MESSAGE_CAPACITY])
         return;
     snprintf(warning, MESSAGE_CAPACITY,
              "the launcher's binding leaves the job %d of this host's %d cores; give mpirun "
-             "--bind-to none or --map-by slot:PE=%d",
+             "--bind-to none, or %d cores a rank",
              bound, offered, offered > host->rank_count ? offered / host->rank_count : 1);
 }

@@ -132,7 +132,7 @@ static void first_rank_warns_of_a_wasteful_binding(void **state)
     job_add(job, 1, "2-3", "");
     assert_int_equal(job_decide(job), COVEY_OK);
     assert_contains(job->placements[0].warning, "2 of this host's 16 cores");
-    assert_contains(job->placements[0].warning, "--bind-to none or --map-by slot:PE=8");
+    assert_contains(job->placements[0].warning, "--bind-to none, or 8 cores a rank");
     assert_string_equal(job->placements[1].warning, "");
 }
 

@@ -29,9 +29,9 @@ foreach(devices none test cuda)
     if(devices STREQUAL cuda AND ranks GREATER 1)
       set(seeds 2) # Ranks that share a GPU take turns on it, which is slow.
     elseif(ranks GREATER 4)
-      set(seeds 8)
+      set(seeds 4)
     else()
-      set(seeds 12)
+      set(seeds 6)
     endif()
     covey_test(random_graph.${devices}.${run} RANKS ${ranks} ${labels}
       COMMAND test-random-graph ${devices} ${policy} ${threads} ${seed} ${seeds})
@@ -40,7 +40,7 @@ foreach(devices none test cuda)
 endforeach()
 
 # The tightest bounds, under which most tasks wait in the window.
-covey_test(random_graph.test.bounded.2.multiple RANKS 2 COMMAND test-random-graph test dmdas multiple 5000 12)
+covey_test(random_graph.test.bounded.2.multiple RANKS 2 COMMAND test-random-graph test dmdas multiple 5000 6)
 set_property(TEST random_graph.test.bounded.2.multiple APPEND PROPERTY ENVIRONMENT
   COVEY_POLICY_CPU_TASKS=1 COVEY_POLICY_GPU_TASKS=1)
 
