@@ -1,0 +1,5 @@
+# Programs for seeing into a job and tuning it.
+
+add_subdirectory(info)
+add_subdirectory(report)
+add_subdirectory(tune)
