@@ -29,6 +29,7 @@ struct covey_runtime {
     size_t policy_count;
     covey_handle *placeholders; /* By rank. */
     uint64_t arrays_created;    /* Shared ones. */
+    bool has_waited;
 
     /* Under the submission lock. */
     uint64_t handles_created; /* Private ones. */

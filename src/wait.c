@@ -1,5 +1,6 @@
 /* The collective wait. */
 #include "base/reserve.h"
+#include "blas.h"
 #include "cluster/migration/migration.h"
 #include "cluster/reduction.h"
 #include "cluster/wave.h"
@@ -79,6 +80,10 @@ static void hand_buffers_back(covey_runtime *runtime)
 struct ballot runtime_finish_tasks(covey_runtime *runtime, const char *call, covey_wait_mode mode)
 {
     struct cluster *cluster = &runtime->cluster;
+    /* By now the program has set up its libraries. Hosts tend to be alike. */
+    if (!runtime->has_waited && cluster->rank == 0)
+        blas_warn_if_threaded(&runtime->settings);
+    runtime->has_waited = true;
     migration_note_wait(cluster->migration, PHASE_DRAINING);
     drain(cluster, call, mode == COVEY_WAIT_DEFAULT);
     migration_note_wait(cluster->migration, PHASE_VOTING);

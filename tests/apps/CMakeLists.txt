@@ -16,6 +16,11 @@ target_link_options(mortal-gemm PRIVATE LINKER:--wrap=covey_submit,--wrap=MPI_Ss
 covey_test(apps.killed COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/killed.sh
   $<TARGET_FILE_DIR:mortal-gemm> ${MPIEXEC_EXECUTABLE})
 
+add_executable(blas-user blas_user.c)
+target_link_libraries(blas-user PRIVATE Covey::covey PkgConfig::OPENBLAS)
+covey_test(apps.blas COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/blas.sh $<TARGET_FILE_DIR:blas-user>
+  ${MPIEXEC_EXECUTABLE})
+
 add_executable(test_verifier test_verifier.c)
 target_link_libraries(test_verifier PRIVATE app_gemm PkgConfig::CMOCKA)
 covey_test(apps.verifier.1 RANKS 1 COMMAND test_verifier)
