@@ -57,6 +57,6 @@ foreach(folder base settings placement runtime faults models sharing policies ra
 endforeach()
 add_dependencies(library-tests cuda_file running_sum)
 
-foreach(folder simulation apps graph plan fuzz project install examples report tools)
+foreach(folder simulation apps graph plan fuzz project docs install examples report tools)
   add_subdirectory(${folder})
 endforeach()

@@ -1,0 +1,3 @@
+/* What the fragments of README.md assume. */
+extern covey_array *x;
+covey_function count_on;
