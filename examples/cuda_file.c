@@ -1,4 +1,6 @@
 /* A plain C program that uses the GPU: y += 3 x, by a function in a PTX, cubin or fatbin file. */
+#include "check.h"
+
 #include <covey/covey.h>
 #include <stdio.h>
 
@@ -17,14 +19,6 @@ static int axpy_cpu(const covey_call *call)
     for (unsigned i = 0; i < args->count; i++)
         y[i] += args->factor * x[i];
     return 0;
-}
-
-static void check(covey_status status)
-{
-    if (status) {
-        fprintf(stderr, "%s\n", covey_error());
-        MPI_Abort(MPI_COMM_WORLD, 1);
-    }
 }
 
 static covey_handle *wrap(covey_runtime *runtime, float *values)
@@ -65,5 +59,8 @@ int main(int argc, char **argv)
     check(covey_close(runtime));
     printf("y ends in %g, by a %s\n", y[COUNT - 1], has_gpu ? "GPU" : "CPU");
     MPI_Finalize();
+    for (int i = 0; i < COUNT; i++)
+        if (y[i] != args.factor * x[i])
+            return 1;
     return 0;
 }

@@ -1,4 +1,6 @@
 /* Running sums of 1 to 8, with the numbers dealt over all ranks. Covey infers every message. */
+#include "check.h"
+
 #include <covey/covey.h>
 #include <stdio.h>
 
@@ -8,14 +10,6 @@ static int add(const covey_call *call)
     double *sum = call->data[1].ptr;
     *sum = *previous + *(const double *)call->args;
     return 0;
-}
-
-static void check(covey_status status)
-{
-    if (status) {
-        fprintf(stderr, "%s\n", covey_error());
-        MPI_Abort(MPI_COMM_WORLD, 1);
-    }
 }
 
 int main(int argc, char **argv)
@@ -38,9 +32,14 @@ int main(int argc, char **argv)
                                        COVEY_ARGS(term))));
     }
     check(covey_acquire(covey_tile(sums, 8, 0), &COVEY_ACCESS(.home = COVEY_RANK(0)), &hold));
-    if (covey_rank(runtime) == 0)
-        printf("%g\n", *(const double *)covey_hold_data(hold)->ptr);
+    bool is_wrong = false;
+    if (covey_rank(runtime) == 0) {
+        double total = *(const double *)covey_hold_data(hold)->ptr;
+        printf("%g\n", total);
+        is_wrong = total != 8 * 9 / 2.0;
+    }
+    check(covey_release(hold));
     check(covey_close(runtime));
     MPI_Finalize();
-    return 0;
+    return is_wrong;
 }

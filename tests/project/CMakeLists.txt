@@ -37,8 +37,3 @@ else()
   target_link_libraries(test-consumer PRIVATE Covey::covey)
   covey_test(project.links.c++ RANKS 1 COMMAND test-consumer)
 endif()
-
-covey_test(project.example RANKS 3 COMMAND running_sum)
-set_tests_properties(project.example PROPERTIES PASS_REGULAR_EXPRESSION "^36\n$")
-covey_test(project.smallest RANKS 3 COMMAND smallest)
-set_tests_properties(project.smallest PROPERTIES PASS_REGULAR_EXPRESSION "7\n")
