@@ -24,7 +24,8 @@ if(TARGET OpenMP::OpenMP_C)
 endif()
 
 # Distributions build these two for Open MPI, and a program cannot load two MPIs.
-option(COVEY_BENCH_PEERS "Build covey-bench with ScaLAPACK and StarPU where they are found" ON)
+option(COVEY_BENCH_PEERS "Build covey-bench with ScaLAPACK and StarPU where they are found"
+  ${COVEY_HAS_OPEN_MPI})
 if(COVEY_BENCH_PEERS)
   pkg_search_module(SCALAPACK QUIET IMPORTED_TARGET scalapack-openmpi scalapack)
   pkg_search_module(STARPU QUIET IMPORTED_TARGET starpumpi-1.4 starpumpi-1.3)

@@ -1,15 +1,27 @@
-# Finds what the library needs, and sets COVEY_HAS_CUDA and COVEY_HAS_NCCL. Apps and tests find their
-# own extras.
+# Finds what the library needs, and sets COVEY_HAS_OPEN_MPI, COVEY_HAS_CUDA and COVEY_HAS_NCCL. Apps and
+# tests find their own extras.
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(MPI 3 REQUIRED COMPONENTS C)
-pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+include(${CMAKE_CURRENT_LIST_DIR}/MpiFamily.cmake)
+covey_is_open_mpi(MPI::MPI_C COVEY_HAS_OPEN_MPI)
 
+# The results are cached under these names, and a parent project may mean another library by YAML.
+pkg_check_modules(COVEY_HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
+pkg_check_modules(COVEY_YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(COVEY_JANSSON REQUIRED IMPORTED_TARGET jansson)
+if(COVEY_HAS_PROGRAMS)
+  foreach(name HWLOC YAML JANSSON)
+    if(NOT TARGET PkgConfig::${name})
+      add_library(PkgConfig::${name} ALIAS PkgConfig::COVEY_${name})
+    endif()
+  endforeach()
+endif()
+
+# Only the programs have device code, so the library alone leaves the CUDA language to a parent project.
 set(COVEY_HAS_CUDA OFF)
-if(COVEY_CUDA)
+if(COVEY_CUDA AND COVEY_HAS_PROGRAMS)
   include(CheckLanguage)
   check_language(CUDA)
   if(CMAKE_CUDA_COMPILER)
@@ -23,9 +35,15 @@ if(COVEY_CUDA)
     enable_language(CUDA)
     find_package(CUDAToolkit 12 REQUIRED)
     set(COVEY_HAS_CUDA ON)
-  elseif(NOT COVEY_CUDA STREQUAL "AUTO")
-    message(FATAL_ERROR "COVEY_CUDA is ${COVEY_CUDA}, but nvcc was not found: put it on PATH")
   endif()
+elseif(COVEY_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+  if(CUDAToolkit_FOUND)
+    set(COVEY_HAS_CUDA ON)
+  endif()
+endif()
+if(COVEY_CUDA AND NOT COVEY_CUDA STREQUAL "AUTO" AND NOT COVEY_HAS_CUDA)
+  message(FATAL_ERROR "COVEY_CUDA is ${COVEY_CUDA}, but CUDA 12 or later was not found: put nvcc on PATH")
 endif()
 message(STATUS "Covey uses CUDA: ${COVEY_HAS_CUDA}")
 
