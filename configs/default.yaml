@@ -62,7 +62,8 @@ cluster:
   cache: 25%          # values kept for other ranks' tasks: a share of the host's memory, or a size
 
 trace:
-  file: ""            # empty turns tracing off
+  file: ""            # the timeline, for Perfetto and covey-report; empty is none
+  graph: ""           # the task graph, for Graphviz
 
 # Exceptions for some hosts or ranks:
 #

@@ -3,7 +3,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c node/*.c node/sharing/*.c cluster/*.c cluster/migration/*.c
   policies/*.c)
 if(COVEY_HAS_CUDA)
-  list(APPEND sources cuda/call.c cuda/driver.c cuda/runtimes.c)
+  list(APPEND sources cuda/call.c cuda/driver.c cuda/nvtx.c cuda/runtimes.c)
   if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
     list(APPEND sources cuda/function.c cuda/sharing.c)
   else()

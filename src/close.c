@@ -72,7 +72,7 @@ static covey_status wind_up(covey_runtime *runtime)
     if (!ballot.failure.status)
         ballot.failure = failure_take(&runtime->node.failures);
     save_models(&runtime->node, runtime->comm);
-    covey_status trace_status = trace_file_write(runtime);
+    covey_status trace_status = tracer_write(runtime);
     covey_status status = ballot_status(&ballot);
     return status ? status : trace_status;
 }
@@ -95,6 +95,7 @@ void runtime_free(covey_runtime *runtime)
     allocations_free_all(runtime);
     disconnect(runtime);
     node_close(&runtime->node);
+    trace_destroy(runtime->tracer.trace);
     map_free(&runtime->keys, NULL);
     free(runtime->policies);
     for (size_t rank = 0; runtime->placeholders && rank < rank_count; rank++)

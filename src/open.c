@@ -3,6 +3,7 @@
 #include "base/reserve.h"
 #include "cluster/migration/migration.h"
 #include "cuda/driver.h"
+#include "cuda/nvtx.h"
 #include "cuda/transport.h"
 #include "dump.h"
 #include "runtime.h"
@@ -48,7 +49,7 @@ static covey_status create_placeholders(covey_runtime *runtime)
 }
 
 static covey_status start(covey_runtime *runtime, const covey_options *options,
-                          const struct device_driver *driver, bool is_traced)
+                          const struct device_driver *driver)
 {
     const covey_policy *policy = NULL;
     covey_status status = create_placeholders(runtime);
@@ -57,35 +58,37 @@ static covey_status start(covey_runtime *runtime, const covey_options *options,
     if (status)
         return status;
     dump_open(runtime);
-    return node_open(&runtime->node, &(struct node_config){.rank = runtime->cluster.rank,
-                                                           .settings = &runtime->settings,
-                                                           .topology = runtime->topology,
-                                                           .placement = &runtime->placement,
-                                                           .driver = driver,
-                                                           .identities = runtime->identities,
-                                                           .policy = policy,
-                                                           .network = network_of(runtime),
-                                                           .watch = {watch_look, runtime},
-                                                           .is_traced = is_traced});
+    return node_open(&runtime->node,
+                     &(struct node_config){.rank = runtime->cluster.rank,
+                                           .rank_count = runtime->cluster.rank_count,
+                                           .settings = &runtime->settings,
+                                           .topology = runtime->topology,
+                                           .placement = &runtime->placement,
+                                           .driver = driver,
+                                           .identities = runtime->identities,
+                                           .policy = policy,
+                                           .network = network_of(runtime),
+                                           .watch = {watch_look, runtime},
+                                           .trace = runtime->tracer.trace,
+                                           .profiler = nvtx_profiler()});
 }
 
 static covey_status assemble(covey_runtime *runtime, const covey_options *given,
                              struct backend backend)
 {
     covey_options options;
-    bool is_traced = false;
     covey_status status = configure_settings(runtime, given, &options);
     if (!status)
         status = configure_placement(runtime, backend.driver);
     if (!status)
-        status = trace_file_check(runtime, &is_traced);
+        status = tracer_open(runtime);
     if (!status)
         status = runtime_agree(runtime->comm, cluster_open(&runtime->cluster, &runtime->node,
                                                            runtime->comm, &runtime->settings));
     if (!status)
         status = connect_balancer(runtime, &options);
     if (!status)
-        status = runtime_agree(runtime->comm, start(runtime, &options, backend.driver, is_traced));
+        status = runtime_agree(runtime->comm, start(runtime, &options, backend.driver));
     if (!status)
         status = runtime_agree(runtime->comm, configure_contexts(runtime));
     if (!status)

@@ -4,6 +4,7 @@
 
 #include "cluster/handle.h"
 #include "cluster/wave.h"
+#include "tracer.h"
 
 #include <covey/covey.h>
 #include <stdio.h>
@@ -22,6 +23,7 @@ struct covey_runtime {
     unsigned signals_seen;
 
     struct settings settings;
+    struct tracer tracer;
     hwloc_topology_t topology;
     struct placement placement;
     struct device_identity identities[MAX_DEVICES];
@@ -172,9 +174,5 @@ void handles_visit(covey_runtime *runtime, void (*visit)(void *context, const co
 
 /* watch.c: the `look` of struct watch. */
 void watch_look(void *context, struct wait *wait);
-
-/* trace_file.c. Both are collective, and follow rank 0's setting. */
-covey_status trace_file_check(covey_runtime *runtime, bool *is_traced);
-covey_status trace_file_write(covey_runtime *runtime);
 
 #endif

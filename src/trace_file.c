@@ -1,120 +1,148 @@
-/* Gathers the ranks' traces into one file, which appears whole or not at all. */
+/* The ranks take turns to send rank 0 their text in pieces, so no rank ever holds a whole part. */
+#include "trace_file.h"
 #include "draft.h"
 #include "runtime.h"
 
 #include <errno.h>
+#include <stdio_ext.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { TAG_TRACE = 2, PIECE_BYTES = 1 << 16 };
+enum { PIECE_BYTES = 1 << 16 };
 
-static covey_status cannot_write(covey_status status, const char *path, int error)
+struct gathering {
+    const struct trace_format *format;
+    const char *path;
+    MPI_Comm comm;
+    const void *context;
+    int rank;
+};
+
+static covey_status cannot_write(covey_status status, const struct trace_format *format,
+                                 const char *path, int error)
 {
-    return FAIL(status, "cannot write the trace \"%s\": %s", path, strerror(error));
+    return FAIL(status, "cannot write the %s \"%s\": %s", format->noun, path, strerror(error));
 }
 
-static bool holds_other_data(const char *path)
+static bool holds_other_data(const struct trace_format *format, const char *path)
 {
     FILE *file = fopen(path, "rb");
-    bool does = file && !trace_may_replace(file);
-    if (file)
-        fclose(file);
-    return does;
+    if (!file)
+        return false;
+    char start[64];
+    size_t length = fread(start, 1, strlen(format->mark), file);
+    fclose(file);
+    return length && (length < strlen(format->mark) || memcmp(start, format->mark, length) != 0);
 }
 
-static covey_status try_path(const char *path)
+static covey_status check_existing(const struct trace_format *format, const char *path)
 {
     struct stat existing;
-    bool exists = stat(path, &existing) == 0;
-    if (exists && S_ISDIR(existing.st_mode))
-        return FAIL(COVEY_ERROR_SETTING, "trace.file \"%s\" is a folder, not a regular file", path);
-    if (exists && S_ISREG(existing.st_mode) && !is_standard_output(path) && holds_other_data(path))
-        return FAIL(COVEY_ERROR_SETTING, "trace.file would overwrite \"%s\", which is not a trace",
-                    path);
-    int error = draft_probe(path);
-    return error ? cannot_write(COVEY_ERROR_SETTING, path, error) : COVEY_OK;
+    if (stat(path, &existing) != 0)
+        return COVEY_OK;
+    if (S_ISDIR(existing.st_mode))
+        return FAIL(COVEY_ERROR_SETTING, "%s \"%s\" is a folder, not a regular file",
+                    format->setting, path);
+    if (S_ISREG(existing.st_mode) && !is_standard_output(path) && holds_other_data(format, path))
+        return FAIL(COVEY_ERROR_SETTING, "%s would overwrite \"%s\", which is not a %s",
+                    format->setting, path, format->noun);
+    return COVEY_OK;
 }
 
-covey_status trace_file_check(covey_runtime *runtime, bool *is_traced)
+covey_status trace_file_check(const struct trace_format *format, const char *path)
 {
-    const char *path = runtime->settings.trace.file;
-    int rank;
-    MPI_Comm_rank(runtime->comm, &rank);
-    *is_traced = path[0];
-    MPI_Bcast(is_traced, 1, MPI_C_BOOL, 0, runtime->comm);
-    return runtime_agree(runtime->comm, rank == 0 && *is_traced ? try_path(path) : COVEY_OK);
+    covey_status status = check_existing(format, path);
+    int error = status ? 0 : draft_probe(path);
+    return error ? cannot_write(COVEY_ERROR_SETTING, format, path, error) : status;
+}
+
+static covey_status lack_memory(const struct gathering *gathering)
+{
+    return FAIL(COVEY_ERROR_MEMORY, "rank %d had no memory for its part of the %s", gathering->rank,
+                gathering->format->noun);
+}
+
+/* In a process with threads, locking the stream for each call would be much of the time. */
+static bool write_part(const struct gathering *gathering, FILE *out)
+{
+    int locking = __fsetlocking(out, FSETLOCKING_BYCALLER);
+    bool is_written = gathering->format->write_part(out, gathering->context);
+    __fsetlocking(out, locking);
+    return is_written;
 }
 
 static ssize_t send_pieces(void *cookie, const char *bytes, size_t size)
 {
-    const covey_runtime *runtime = cookie;
+    const struct gathering *gathering = cookie;
     for (size_t offset = 0; offset < size; offset += PIECE_BYTES)
         MPI_Ssend(bytes + offset, (int)(size - offset < PIECE_BYTES ? size - offset : PIECE_BYTES),
-                  MPI_CHAR, 0, TAG_TRACE, runtime->comm);
+                  MPI_CHAR, 0, TAG_TRACE, gathering->comm);
     return (ssize_t)size;
 }
 
 /* An empty piece ends a rank's part. */
-static covey_status send_part(covey_runtime *runtime)
+static covey_status send_part(struct gathering *gathering)
 {
-    struct trace_writer writer = {
-        .stream = fopencookie(runtime, "w", (cookie_io_functions_t){.write = send_pieces}),
-        .rank = runtime->cluster.rank,
-        .origin = runtime->opened_at};
-    if (writer.stream) {
-        node_write_trace(&runtime->node, &writer);
-        fclose(writer.stream);
+    char buffer[PIECE_BYTES];
+    FILE *out = fopencookie(gathering, "w", (cookie_io_functions_t){.write = send_pieces});
+    bool is_sent = false;
+    if (out) {
+        setvbuf(out, buffer, _IOFBF, sizeof buffer);
+        is_sent = write_part(gathering, out);
+        fclose(out);
     }
-    MPI_Send(NULL, 0, MPI_CHAR, 0, TAG_TRACE, runtime->comm);
-    if (!writer.stream || writer.failed)
-        return FAIL(COVEY_ERROR_MEMORY, "rank %d had no memory for its trace", writer.rank);
-    return COVEY_OK;
+    MPI_Send(NULL, 0, MPI_CHAR, 0, TAG_TRACE, gathering->comm);
+    return is_sent ? COVEY_OK : lack_memory(gathering);
 }
 
-static void receive_parts(const covey_runtime *runtime, struct trace_writer *writer)
+/* Without `out` they are thrown away. */
+static void receive_parts(const struct gathering *gathering, FILE *out)
 {
     char piece[PIECE_BYTES];
-    for (int rank = 1; rank < runtime->cluster.rank_count;) {
+    int count;
+    MPI_Comm_size(gathering->comm, &count);
+    for (int rank = 1; rank < count;) {
         MPI_Status status;
         int size;
-        MPI_Recv(piece, PIECE_BYTES, MPI_CHAR, rank, TAG_TRACE, runtime->comm, &status);
+        MPI_Recv(piece, PIECE_BYTES, MPI_CHAR, rank, TAG_TRACE, gathering->comm, &status);
         MPI_Get_count(&status, MPI_CHAR, &size);
-        if (writer->stream)
-            writer->failed |= fwrite(piece, 1, (size_t)size, writer->stream) != (size_t)size;
+        if (out)
+            fwrite(piece, 1, (size_t)size, out);
         rank += size == 0;
     }
 }
 
 /* The draft has a file afterwards only if it could be opened. */
-static covey_status write_draft(covey_runtime *runtime, const char *path, struct draft *draft)
+static covey_status write_draft(const struct gathering *gathering, struct draft *draft)
 {
-    int error = draft_open(draft, path);
-    struct trace_writer writer = {.stream = draft->file, .origin = runtime->opened_at};
-    if (error) {
-        receive_parts(runtime, &writer);
-        return cannot_write(COVEY_ERROR_SYSTEM, path, error);
+    const struct trace_format *format = gathering->format;
+    /* Again, since the program may have written a result there by now. */
+    covey_status status = check_existing(format, gathering->path);
+    int error = status ? 0 : draft_open(draft, gathering->path);
+    if (status || error) {
+        receive_parts(gathering, NULL);
+        return status ? status : cannot_write(COVEY_ERROR_SYSTEM, format, gathering->path, error);
     }
-    trace_write_head(&writer);
-    node_write_trace(&runtime->node, &writer);
-    receive_parts(runtime, &writer);
-    trace_write_tail(&writer);
-    if (fflush(writer.stream) || writer.failed)
-        return cannot_write(COVEY_ERROR_SYSTEM, path, errno);
-    return COVEY_OK;
+    format->write_head(draft->file, gathering->context);
+    bool is_written = write_part(gathering, draft->file);
+    receive_parts(gathering, draft->file);
+    format->write_tail(draft->file);
+    if (fflush(draft->file) || ferror(draft->file))
+        return cannot_write(COVEY_ERROR_SYSTEM, format, gathering->path, errno);
+    return is_written ? COVEY_OK : lack_memory(gathering);
 }
 
-covey_status trace_file_write(covey_runtime *runtime)
+covey_status trace_file_write(const struct trace_format *format, const char *path, MPI_Comm comm,
+                              const void *context)
 {
-    if (!runtime->node.config.is_traced)
-        return COVEY_OK;
-    const char *path = runtime->settings.trace.file;
+    struct gathering gathering = {format, path, comm, context, 0};
+    MPI_Comm_rank(comm, &gathering.rank);
     struct draft draft = {0};
-    covey_status status =
-        runtime_agree(runtime->comm, runtime->cluster.rank == 0 ? write_draft(runtime, path, &draft)
-                                                                : send_part(runtime));
+    covey_status status = runtime_agree(comm, gathering.rank == 0 ? write_draft(&gathering, &draft)
+                                                                  : send_part(&gathering));
     if (draft.file && status)
         draft_discard(&draft);
     int error = draft.file && !status ? draft_commit(&draft) : 0;
-    return runtime_agree(runtime->comm,
-                         error ? cannot_write(COVEY_ERROR_SYSTEM, path, error) : status);
+    return runtime_agree(comm,
+                         error ? cannot_write(COVEY_ERROR_SYSTEM, format, path, error) : status);
 }

@@ -51,9 +51,7 @@ foreach(folder base settings placement runtime faults models sharing policies ra
   set_property(DIRECTORY ${folder} PROPERTY LABELS library)
   get_property(targets DIRECTORY ${folder} PROPERTY BUILDSYSTEM_TARGETS)
   list(REMOVE_ITEM targets settings-page)
-  if(targets)
-    add_dependencies(library-tests ${targets})
-  endif()
+  add_dependencies(library-tests ${targets})
 endforeach()
 add_dependencies(library-tests cuda_file running_sum)
 

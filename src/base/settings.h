@@ -102,7 +102,8 @@ struct settings {
         struct amount cache;
     } cluster;
     struct {
-        const char *file; /* Empty when tracing is off. */
+        const char *file; /* Like `graph`, empty if it is not wanted. */
+        const char *graph;
     } trace;
     struct setting_value *values; /* Each setting's text and origin, in the table's order. */
     struct custom_setting *custom;

@@ -145,7 +145,9 @@ const struct setting setting_table[] = {
              "the host's memory, divided among its ranks."},
 
     {PATH(trace.file), .default_text = "",
-     .help = "Where the job's trace is written. Empty turns tracing off."},
+     .help = "Where the job's trace is written. Empty is none. Only rank 0's counts."},
+    {PATH(trace.graph), .default_text = "",
+     .help = "Likewise, where its task graph is written for Graphviz."},
 };
 
 const size_t setting_count = sizeof setting_table / sizeof *setting_table;

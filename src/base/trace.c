@@ -1,85 +1,99 @@
-/* Events are encoded one at a time, so that a long trace never exists as a JSON tree. */
+/* Two logs that only grow: one of spans, and one of the links in all their lists. */
 #include "base/trace.h"
 
-#include <jansson.h>
+#include <covey/types.h>
 #include <stdlib.h>
-#include <string.h>
 
-#define HEAD "{\"covey_trace_version\":"
+_Static_assert(sizeof(struct span) == 64 && sizeof(struct edge) == 8,
+               "docs/traces.md states these sizes");
 
-enum { TRACE_VERSION = 1, FIRST_CAPACITY = 1024, SIGNIFICANT_DIGITS = 14 };
-
-bool trace_accepts_name(const char *name)
+struct trace *trace_create(void)
 {
-    json_t *text = json_string(name);
-    bool is_accepted = text != NULL;
-    json_decref(text);
-    return is_accepted;
+    return calloc(1, sizeof(struct trace));
 }
 
-void track_add(struct track *track, const char *name, double start, double end)
+void trace_destroy(struct trace *trace)
 {
-    if (track->count == track->capacity) {
-        size_t capacity = track->capacity ? 2 * track->capacity : FIRST_CAPACITY;
-        struct span *spans = realloc(track->spans, capacity * sizeof *spans);
-        if (!spans) {
-            track->is_incomplete = true;
-            return;
+    if (!trace)
+        return;
+    for (size_t i = 0; i < TRACE_BLOCK && (trace->spans.blocks[i] || trace->edges.blocks[i]); i++) {
+        free(trace->spans.blocks[i]);
+        free(trace->edges.blocks[i]);
+    }
+    free(trace);
+}
+
+static uint32_t grow(struct trace *trace, struct trace_log *log, size_t item_size)
+{
+    /* The last index stays unused, so that a loop up to `last` ends. */
+    trace->is_incomplete |= log->last == UINT32_MAX - 1;
+    if (trace->is_incomplete)
+        return 0;
+    void **block = &log->blocks[(log->last + 1) / TRACE_BLOCK];
+    if (!*block)
+        *block = malloc(TRACE_BLOCK * item_size);
+    trace->is_incomplete = !*block;
+    return *block ? ++log->last : 0;
+}
+
+span_index trace_add(struct trace *trace, struct span span)
+{
+    spin_lock(&trace->lock);
+    span_index index = grow(trace, &trace->spans, sizeof span);
+    spin_unlock(&trace->lock);
+    if (index)
+        *trace_span(trace, index) = span;
+    return index;
+}
+
+static void prepend(struct trace *trace, edge_index *list, span_index span)
+{
+    edge_index index = grow(trace, &trace->edges, sizeof(struct edge));
+    if (!index)
+        return;
+    *trace_edge(trace, index) = (struct edge){span, *list};
+    *list = index;
+}
+
+void trace_follow(struct trace *trace, span_index span, span_index earlier)
+{
+    if (earlier)
+        prepend(trace, &trace_span(trace, span)->after, earlier);
+}
+
+void trace_follow_uses(struct trace *trace, span_index span, struct last_uses last, unsigned mode)
+{
+    /* Behind the readers, one that only writes has nothing to do with the earlier writer. */
+    if ((mode & COVEY_MODE_READ) || !last.readers)
+        trace_follow(trace, span, last.writer);
+    if (mode & COVEY_MODE_WRITE)
+        for (edge_index i = last.readers; i; i = trace_edge(trace, i)->next)
+            trace_follow(trace, span, trace_edge(trace, i)->span);
+}
+
+void trace_note_use(struct trace *trace, span_index span, struct last_uses *last, unsigned mode)
+{
+    if (mode & COVEY_MODE_WRITE)
+        *last = (struct last_uses){.writer = span};
+    else
+        prepend(trace, &last->readers, span);
+}
+
+bool trace_drop_repeats(struct trace *trace)
+{
+    span_index *followers = calloc((size_t)trace->spans.last + 1, sizeof *followers);
+    if (!followers)
+        return false;
+    for (span_index i = 1; i <= trace->spans.last; i++) {
+        for (edge_index *link = &trace_span(trace, i)->after; *link;) {
+            struct edge *edge = trace_edge(trace, *link);
+            if (followers[edge->span] == i)
+                *link = edge->next;
+            else
+                link = &edge->next;
+            followers[edge->span] = i;
         }
-        track->spans = spans;
-        track->capacity = capacity;
     }
-    track->spans[track->count++] = (struct span){name, start, end};
-}
-
-void track_free(struct track *track)
-{
-    free(track->spans);
-}
-
-static void write_event(struct trace_writer *writer, json_t *event)
-{
-    size_t flags = JSON_COMPACT | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS);
-    writer->failed |=
-        !event || fputs(",\n", writer->stream) < 0 || json_dumpf(event, writer->stream, flags) != 0;
-    json_decref(event);
-}
-
-bool trace_may_replace(FILE *file)
-{
-    char start[sizeof HEAD - 1];
-    size_t length = fread(start, 1, sizeof start, file);
-    return length == 0 || (length == sizeof start && memcmp(start, HEAD, length) == 0);
-}
-
-void trace_write_head(struct trace_writer *writer)
-{
-    /* The first event lets every later one begin with a comma. */
-    writer->failed |= fprintf(writer->stream,
-                              HEAD "%d,\"traceEvents\":[\n"
-                                   "{\"ph\":\"i\",\"name\":\"open\",\"ts\":0,\"pid\":0,\"tid\":0}",
-                              TRACE_VERSION) < 0;
-}
-
-void trace_write_track(struct trace_writer *writer, const char *name, const struct track *track)
-{
-    int rank = writer->rank;
-    int row = writer->tracks++;
-    if (row == 0)
-        write_event(writer, json_pack("{ss ss si s{so}}", "ph", "M", "name", "process_name", "pid",
-                                      rank, "args", "name", json_sprintf("rank %d", rank)));
-    write_event(writer, json_pack("{ss ss si si s{ss}}", "ph", "M", "name", "thread_name", "pid",
-                                  rank, "tid", row, "args", "name", name));
-    for (size_t i = 0; i < track->count; i++) {
-        const struct span *span = &track->spans[i];
-        write_event(writer, json_pack("{ss ss si si sf sf}", "ph", "X", "name", span->name, "pid",
-                                      rank, "tid", row, "ts", 1e6 * (span->start - writer->origin),
-                                      "dur", 1e6 * (span->end - span->start)));
-    }
-    writer->failed |= track->is_incomplete;
-}
-
-void trace_write_tail(struct trace_writer *writer)
-{
-    writer->failed |= fputs("\n]}\n", writer->stream) < 0;
+    free(followers);
+    return true;
 }

@@ -1,7 +1,7 @@
 /* Creates transfers, and matches each with its messages, whichever comes first. */
 #include "base/hash.h"
 #include "cluster/migration/migration.h"
-#include "cluster/transfer_state.h"
+#include "cluster/tracing.h"
 
 #include <string.h>
 
@@ -69,6 +69,8 @@ void transfer_submit(struct cluster *cluster, const struct shipment *shipment)
         data_note_travel(data);
     if (shipment->ticket)
         ticket_add(shipment->ticket, job, data->bytes);
+    if (cluster->node->config.trace)
+        tracing_submit_transfer(transfer, shipment->cause);
     atomic_fetch_add(&cluster->errands, 1);
     access_submit(job, data, shipment->direction == SEND ? COVEY_MODE_READ : COVEY_MODE_WRITE);
 }
@@ -77,6 +79,8 @@ void transfer_finish(struct transfer *transfer)
 {
     struct cluster *cluster = transfer->cluster;
     transfer->job->failed |= transfer->run.has_failed;
+    if (transfer->job->span)
+        tracing_finish_transfer(transfer);
     if (transfer->run.staging)
         host_memory_give(&cluster->node->host_memory, transfer->run.staging);
     if (transfer->stamp && !transfer->job->failed)
@@ -93,6 +97,9 @@ struct message *transfer_tell(const struct transfer *transfer, enum message_kind
     size_t size = transfer_message_size(bytes);
     struct message *message = post_write(&cluster->post, transfer->peer, size);
     cluster->stall.sent++;
+    if (transfer->job->span &&
+        (kind == MESSAGE_VALUE || kind == MESSAGE_RUN || kind == MESSAGE_PROPOSAL))
+        tracing_note_departure(transfer);
     if (data_of(transfer)->user_memory != NO_MEMORY)
         flags |= IS_FROM_USER_MEMORY;
     *message = (struct message){.header = {(uint16_t)kind, (uint16_t)flags, (uint32_t)size},

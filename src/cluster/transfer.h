@@ -17,6 +17,7 @@ struct shipment {
     uint64_t number;
     bool wants_gpu;          /* The receiver expects to use it there. */
     bool rides;              /* As in struct job. */
+    span_index cause;        /* In a trace, the migration that it serves; or 0. */
     struct ticket *ticket;   /* If it waits for admission. */
     struct watcher *watcher; /* Told under the cluster's lock. */
 };

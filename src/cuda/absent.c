@@ -1,6 +1,7 @@
 /* The CUDA driver of a build without CUDA. */
 #include "base/status.h"
 #include "cuda/driver.h"
+#include "cuda/nvtx.h"
 
 static int list(struct device_identity identities[MAX_DEVICES])
 {
@@ -14,4 +15,9 @@ void covey_cuda_count_user(void (*get_last_error)(void), int change)
 {
     (void)get_last_error;
     (void)change;
+}
+
+const struct profiler *nvtx_profiler(void)
+{
+    return NULL;
 }

@@ -6,6 +6,7 @@
 #include "node/model_choice.h"
 #include "node/sharing/membership.h"
 #include "node/task.h"
+#include "node/tracing.h"
 
 #include <covey/interrupt.h>
 
@@ -15,7 +16,6 @@ enum { MOST_RETIREES = 32, WINDOW_PER_RETIREE = 8 };
 struct cpu {
     struct worker worker;
     struct resources resources;
-    struct track track;
     long tick; /* When it last began a movable task. */
     struct backoff backoff;
     struct retirees retirees;
@@ -40,7 +40,6 @@ void cpu_destroy(struct worker *worker)
 {
     struct cpu *cpu = (struct cpu *)worker;
     resources_free(&cpu->resources);
-    track_free(&cpu->track);
     worker_destroy(worker);
 }
 
@@ -81,15 +80,24 @@ static int call_timed(struct cpu *cpu, int implementation, const struct invocati
 {
     struct job *job = invocation->job;
     double predicted = model_predict(job->model, COVEY_KIND_CPU, job->work);
+    const struct profiler *profiler = job->node->config.profiler;
+    if (job->span)
+        tracing_note_launch(job, predicted);
+    if (profiler)
+        profiler->begin(job->kernel->name);
     double start = clock_now();
     expect_end(&cpu->worker, start + (predicted > 0 ? predicted : 0));
     int result = job->kernel->cpu[implementation](&invocation->call);
     expect_end(&cpu->worker, 0);
     double end = clock_now();
+    if (profiler)
+        profiler->end();
     if (result == 0 && !invocation->interrupts && !was_interrupted(job))
         load_record_time(job, COVEY_KIND_CPU, implementation, end - start);
-    if (job->node->config.is_traced)
-        track_add(&cpu->track, job->kernel->name, start, end);
+    if (job->span && result == 0 && invocation->interrupts)
+        tracing_note_part(job, cpu->worker.index, start, end);
+    else if (job->span)
+        tracing_note_times(job, cpu->worker.index, start, end);
     return result;
 }
 
@@ -109,8 +117,7 @@ static double call_kernel(struct cpu *cpu, struct job *job)
     }
     struct choice choice = model_choose(job->model, COVEY_KIND_CPU, job->view.implementation,
                                         job->work, counter_read(&worker->tasks));
-    bool is_timed =
-        choice.is_sample || worker->node->config.is_traced || is_due_for_sample(cpu, job);
+    bool is_timed = choice.is_sample || worker->node->is_observed || is_due_for_sample(cpu, job);
     int result = is_timed ? call_timed(cpu, choice.implementation, &invocation)
                           : job->kernel->cpu[choice.implementation](&invocation.call);
     if (invocation.interrupts && result == 0) {
@@ -265,11 +272,4 @@ static void *cpu_main(void *argument)
 covey_status cpu_start(struct worker *worker)
 {
     return thread_start(&worker->thread, worker->node, worker->core, "covey-cpu", cpu_main, worker);
-}
-
-void cpu_write_trace(const struct worker *worker, struct trace_writer *writer)
-{
-    char name[32];
-    snprintf(name, sizeof name, "CPU %d", worker->index);
-    trace_write_track(writer, name, &((const struct cpu *)worker)->track);
 }

@@ -27,6 +27,4 @@ void cpu_work(struct worker *worker, const struct shift *shift);
  * the next cpu_work. */
 void cpu_run_one(struct worker *worker, struct job *job);
 
-void cpu_write_trace(const struct worker *worker, struct trace_writer *writer);
-
 #endif

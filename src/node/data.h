@@ -93,6 +93,7 @@ struct data {
     struct fifo rivals;
     struct chain request;    /* In the inbox of a GPU that is asked to copy it to the host. */
     struct lineage *lineage; /* NULL until a queue has to do with it. Under the submission lock. */
+    struct last_uses last_uses; /* Under the trace's lock. */
     struct gpu_replica gpus[];
 };
 

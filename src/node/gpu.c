@@ -91,8 +91,6 @@ covey_status gpu_start(struct gpu *gpu)
 
 void gpu_destroy(struct gpu *gpu)
 {
-    for (int i = 0; i < gpu->stream_count; i++)
-        track_free(&gpu->streams[i].track);
     worker_destroy(&gpu->worker);
 }
 
@@ -112,18 +110,4 @@ void gpu_add_stats(const struct gpu *gpu, covey_stats *stats)
     stats->bytes_to_device += counter_read(&gpu->bytes_in);
     stats->bytes_from_device += counter_read(&gpu->bytes_out);
     stats->bytes_between_devices += counter_read(&gpu->bytes_from_peers);
-}
-
-void gpu_write_trace(const struct gpu *gpu, struct trace_writer *writer)
-{
-    for (int i = 0; i < gpu->stream_count; i++) {
-        char name[48];
-        if (i < FIRST_COMPUTE_STREAM)
-            snprintf(name, sizeof name, "GPU %d %s", gpu_memory(gpu) - 1,
-                     i == STREAM_IN ? "in" : "out");
-        else
-            snprintf(name, sizeof name, "GPU %d stream %d", gpu_memory(gpu) - 1,
-                     i - FIRST_COMPUTE_STREAM);
-        trace_write_track(writer, name, &gpu->streams[i].track);
-    }
 }

@@ -59,6 +59,8 @@ void gpu_post_slice(struct gpu *gpu, struct slice *slice);
 double gpu_copy_seconds(const struct data *data, covey_memory from, covey_memory to);
 
 void gpu_add_stats(const struct gpu *gpu, covey_stats *stats);
-void gpu_write_trace(const struct gpu *gpu, struct trace_writer *writer);
+/* Fills in a row of the trace for each of its streams, and returns how many. */
+struct trace_row;
+size_t gpu_list_rows(const struct gpu *gpu, struct trace_row *rows);
 
 #endif

@@ -90,13 +90,14 @@ static void put_on_stream(struct gpu *gpu, struct operation *operation, struct d
     operation->data = data;
     operation->from = from;
     operation->to = to;
+    operation->bytes = copy->width * copy->height;
     if (gpu->driver->copy(gpu->streams[operation->stream].handle, copy))
         fail_copy(gpu, data, to, operation->slice);
     operation_end(gpu, operation);
     counter_add(to == COVEY_HOST     ? &gpu->bytes_out
                 : from == COVEY_HOST ? &gpu->bytes_in
                                      : &gpu->bytes_from_peers,
-                copy->width * copy->height);
+                operation->bytes);
 }
 
 static void issue(struct gpu *gpu, struct data *data, covey_memory from, covey_memory to)

@@ -160,7 +160,8 @@ static void prefetch(struct gpu *gpu)
     int64_t depth = gpu->worker.node->config.settings->cuda.prefetch;
     for (struct chain *link = gpu->ahead; link && depth > 0; link = link->next, depth--) {
         struct job *job = job_of_link(link);
-        for (; job->prefetched < job->use_count; job->prefetched++) {
+        for (; job->prefetched < job->use_count && job->prefetched < UINT32_MAX;
+             job->prefetched++) {
             const struct use *use = &job->uses[job->prefetched];
             if (gpu->streams[STREAM_IN].length > 0)
                 return;

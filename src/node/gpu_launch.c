@@ -7,6 +7,7 @@
 #include "node/model_choice.h"
 #include "node/model_partition.h"
 #include "node/task.h"
+#include "node/tracing.h"
 
 #include <math.h>
 
@@ -106,12 +107,17 @@ static void call_kernel(struct gpu *gpu, struct operation *operation, struct inv
     invocation->resources = &stream->resources;
     invocation->operation = operation;
     invocation->call.stream = stream->handle;
+    const struct profiler *profiler = job->node->config.profiler;
+    if (profiler)
+        profiler->begin(job->kernel->name);
     int result = 0;
     double start = operation->is_sample ? clock_now() : 0;
     const struct gpu_implementation *chosen = &job->kernel->gpu[implementation_of(job)];
     covey_status status =
         chosen->file ? kernel_file_launch(chosen->file, gpu_memory(gpu), &invocation->call, &result)
                      : gpu->driver->launch(chosen->function, &invocation->call, &result);
+    if (profiler)
+        profiler->end();
     if (status)
         task_fail(job, status);
     if (!operation->is_interrupted || result)
@@ -133,6 +139,8 @@ static bool start(struct gpu *gpu, struct job *job)
         return false;
     }
     operation->job = job;
+    if (job->span)
+        tracing_note_launch(job, model_predict(job->model, COVEY_KIND_GPU, job->work));
     call_kernel(gpu, operation, &invocation);
     operation_end(gpu, operation);
     channel_of_job(gpu, job)->launched++;

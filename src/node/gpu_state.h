@@ -34,6 +34,7 @@ struct operation {
     struct slice *slice; /* NULL for a copy of the whole. */
     covey_memory from;
     covey_memory to;
+    size_t bytes;
 };
 
 struct stream {
@@ -41,7 +42,7 @@ struct stream {
     struct list operations;
     int length;
     struct resources resources;
-    struct track track;
+    double traced_until;
     struct channel *channel; /* NULL for copies, and while it is unused. */
     covey_queue *queue;
     uint64_t stopped_pass; /* The latest that was told to stop. */
@@ -58,6 +59,13 @@ enum attempt {
     ATTEMPT_PARKED,  /* On a data, which will post the job again. */
     ATTEMPT_STARVED, /* Until operations end and free some memory. */
     ATTEMPT_FAILED   /* The error message is set. */
+};
+
+/* A timed mark, and its time on the host's clock. */
+struct anchor {
+    void *mark;
+    double time;
+    double least_lag; /* With which an operation has since been seen to end. */
 };
 
 struct gpu {
@@ -81,8 +89,7 @@ struct gpu {
     uint64_t serial;
     int in_flight;
     struct list spare_operations;
-    void *anchor; /* A timed mark, and its time on the host's clock. */
-    double anchor_time;
+    struct anchor anchor;
 
     struct arena arena;
     struct list ages;    /* The replicas in the arena but the victims. */
@@ -160,6 +167,11 @@ void operation_end(struct gpu *gpu, struct operation *operation);
 void operation_extend(struct gpu *gpu, struct operation *operation);
 /* Completes the operations that have ended. Returns whether there were any. */
 bool gpu_streams_poll(struct gpu *gpu);
+
+/* gpu_trace.c. The last two are for an operation that has ended; the last may take its start. */
+covey_status gpu_set_anchor(struct gpu *gpu);
+void gpu_trace_operation(struct gpu *gpu, const struct operation *operation);
+void gpu_renew_anchor(struct gpu *gpu, struct operation *operation);
 
 /* gpu_channel.c */
 /* For a channel without streams. It never parks. */

@@ -1,28 +1,11 @@
 /* Operations on a GPU's streams: ordering them with marks, and seeing them end. */
-#include "base/clock.h"
 #include "node/gpu_state.h"
 
 #include <stdlib.h>
 
-/* Marks give times as floats, which lose their microseconds some seconds from the anchor. */
-static const double ANCHOR_LIFE = 1.0;
-
 static struct operation *operation_of(struct list *link)
 {
     return CONTAINER(link, struct operation, link);
-}
-
-static covey_status set_anchor(struct gpu *gpu)
-{
-    const struct device_driver *driver = gpu->driver;
-    void *stream = gpu->streams[STREAM_IN].handle;
-    if (driver->mark_create(true, &gpu->anchor) || driver->mark(stream, gpu->anchor))
-        return COVEY_ERROR_DEVICE;
-    enum mark_state state = MARK_PENDING;
-    while (state == MARK_PENDING)
-        state = driver->poll(gpu->anchor);
-    gpu->anchor_time = clock_now();
-    return state == MARK_REACHED ? COVEY_OK : COVEY_ERROR_DEVICE;
 }
 
 covey_status gpu_streams_open(struct gpu *gpu)
@@ -34,7 +17,7 @@ covey_status gpu_streams_open(struct gpu *gpu)
         if (status)
             return status;
     }
-    return gpu_open_channel(gpu, &gpu->whole, NULL) == ATTEMPT_DONE ? set_anchor(gpu)
+    return gpu_open_channel(gpu, &gpu->whole, NULL) == ATTEMPT_DONE ? gpu_set_anchor(gpu)
                                                                     : COVEY_ERROR_DEVICE;
 }
 
@@ -53,7 +36,7 @@ void gpu_streams_close(struct gpu *gpu)
         destroy_mark(gpu, operation->end);
         free(operation);
     }
-    destroy_mark(gpu, gpu->anchor);
+    destroy_mark(gpu, gpu->anchor.mark);
     for (int i = 0; i < gpu->stream_count && i < FIRST_COMPUTE_STREAM; i++)
         gpu->driver->stream_destroy(gpu->streams[i].handle);
 }
@@ -133,7 +116,7 @@ static struct operation *spare_operation(struct gpu *gpu, bool is_timed)
 struct operation *operation_begin(struct gpu *gpu, int stream, const struct hazards *hazards,
                                   bool is_sample)
 {
-    bool is_timed = is_sample || gpu->worker.node->config.is_traced;
+    bool is_timed = is_sample || gpu->worker.node->config.trace;
     struct operation *operation = spare_operation(gpu, is_timed);
     if (!operation)
         return NULL;
@@ -172,42 +155,20 @@ void operation_end(struct gpu *gpu, struct operation *operation)
         gpu_note_crowding(gpu);
 }
 
-static void add_span(struct gpu *gpu, const struct operation *operation)
-{
-    const char *copy = operation->to == COVEY_HOST     ? "copy out"
-                       : operation->from == COVEY_HOST ? "copy in"
-                                                       : "copy from a GPU";
-    double start = gpu->anchor_time + gpu->driver->elapsed(gpu->anchor, operation->start);
-    track_add(&gpu->streams[operation->stream].track,
-              operation->job ? operation->job->kernel->name : copy, start,
-              start + gpu->driver->elapsed(operation->start, operation->end));
-}
-
-static void renew_anchor(struct gpu *gpu, struct operation *operation)
-{
-    double age = gpu->driver->elapsed(gpu->anchor, operation->start);
-    if (age < ANCHOR_LIFE)
-        return;
-    void *old = gpu->anchor;
-    gpu->anchor = operation->start;
-    gpu->anchor_time += age;
-    operation->start = old;
-}
-
 static void complete(struct gpu *gpu, struct operation *operation, bool failed)
 {
-    bool is_traced = !failed && gpu->worker.node->config.is_traced;
+    bool is_traced = !failed && gpu->worker.node->config.trace;
     list_remove(&operation->link);
     gpu->streams[operation->stream].length--;
     gpu->in_flight--;
     if (is_traced)
-        add_span(gpu, operation);
+        gpu_trace_operation(gpu, operation);
     if (operation->job)
         gpu_complete_kernel(gpu, operation, failed);
     else
         gpu_complete_copy(gpu, operation, failed);
     if (is_traced)
-        renew_anchor(gpu, operation);
+        gpu_renew_anchor(gpu, operation);
     list_append(&gpu->spare_operations, &operation->link);
 }
 

@@ -5,6 +5,7 @@
 #include "node/passport.h"
 #include "node/sharing/lineage.h"
 #include "node/sharing/membership.h"
+#include "node/tracing.h"
 
 #include <string.h>
 
@@ -220,6 +221,8 @@ static void outdate_passport(struct data *data)
 
 void job_release(struct job *job)
 {
+    if (job->span)
+        tracing_release(job);
     /* Locks are taken one after another, and so would their cache misses be. */
     for (size_t i = 1; i < job->use_count; i++)
         __builtin_prefetch(job->uses[i].data, 1);

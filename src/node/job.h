@@ -41,7 +41,8 @@ struct job {
     struct membership *membership; /* NULL unless it is a task in a context or a queue. */
     size_t use_count;
     size_t payload_size;
-    size_t prefetched;   /* How many of its uses a GPU has looked ahead at. */
+    uint32_t prefetched; /* How many of its uses a GPU has looked ahead at. */
+    span_index span;     /* 0 unless it is in a trace. */
     uint8_t kind;        /* An enum job_kind. */
     uint8_t restriction; /* The covey_kind that a task asks for. */
     bool failed;

@@ -2,6 +2,7 @@
 #include "node/kernel.h"
 #include "base/graveyard.h"
 #include "base/hash.h"
+#include "base/trace_json.h"
 #include "node/kernel_file.h"
 #include "node/model_saved.h"
 #include "node/node.h"

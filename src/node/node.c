@@ -58,6 +58,7 @@ static covey_status start_workers(struct node *node)
 covey_status node_open(struct node *node, const struct node_config *config)
 {
     node->config = *config;
+    node->is_observed = config->trace || config->profiler;
     atomic_init(&node->epoch, 1);
     list_init(&node->away);
     list_init(&node->returned);
@@ -101,14 +102,6 @@ void node_close(struct node *node)
     map_free(&node->kernels, kernel_free);
     free(node->scratch.data);
     pool_free(&node->pool);
-}
-
-void node_write_trace(const struct node *node, struct trace_writer *writer)
-{
-    for (int i = 0; i < node->cpu_count; i++)
-        cpu_write_trace(node->workers[i], writer);
-    for (int i = 0; i < node->gpu_count; i++)
-        gpu_write_trace(node_gpu(node, COVEY_GPU(i)), writer);
 }
 
 covey_status node_check_memory(const struct node *node, covey_memory memory, const char *field)

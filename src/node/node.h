@@ -6,7 +6,9 @@
 #include "base/bell.h"
 #include "base/counter.h"
 #include "base/map.h"
+#include "base/profiler.h"
 #include "base/settings.h"
+#include "base/trace.h"
 #include "node/failure.h"
 #include "node/host_memory.h"
 #include "node/load.h"
@@ -35,6 +37,7 @@ struct network {
 
 struct node_config {
     int rank;
+    int rank_count;
     const struct settings *settings;
     hwloc_topology_t topology;
     const struct placement *placement;
@@ -43,7 +46,8 @@ struct node_config {
     const covey_policy *policy;
     struct network network;
     struct watch watch;
-    bool is_traced;
+    struct trace *trace;             /* Or NULL. */
+    const struct profiler *profiler; /* Or NULL. */
 };
 
 struct node {
@@ -56,7 +60,8 @@ struct node {
     covey_kernel *copy_kernel; /* These three are in chore.c. */
     covey_kernel *callback_kernel;
     covey_kernel *launch_kernel;
-    bool may_spin; /* No two busy threads share a core. */
+    bool is_observed; /* By a trace or a profiler. */
+    bool may_spin;    /* No two busy threads share a core. */
 
     /* Read often, written seldom. */
     atomic_bool is_closing;
@@ -101,8 +106,6 @@ covey_status node_open(struct node *node, const struct node_config *config);
 void node_stop(struct node *node);
 
 void node_close(struct node *node);
-
-void node_write_trace(const struct node *node, struct trace_writer *writer);
 
 /* The worker of a GPU's memory. */
 static inline struct worker *node_gpu_worker(const struct node *node, covey_memory memory)

@@ -2,6 +2,7 @@
 #include "node/scheduler.h"
 #include "node/sharing/membership.h"
 #include "node/task.h"
+#include "node/tracing.h"
 
 #include <stdlib.h>
 
@@ -119,6 +120,8 @@ void scheduler_dispatch(struct job *job)
 
 void scheduler_push(struct job *job)
 {
+    if (job->span)
+        tracing_note_ready(job);
     if (node_is_balanced(job->node))
         load_add(job);
     if (!job->membership)

@@ -160,6 +160,8 @@ static bool has_room(void *context)
 
 static void wait_for_room(struct node *node, bool is_opener, bool (*is_over)(void *), void *context)
 {
+    if (node->config.trace)
+        atomic_fetch_add(&node->config.trace->full_windows, 1);
     seat_wait(node, &(struct wait){.kind = WAIT_FOR_ROOM,
                                    .call = "a submission",
                                    .is_opener = is_opener,

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "node/model_partition.h"
 #include "node/sharing/membership.h"
+#include "node/tracing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -75,6 +76,8 @@ struct job *task_create(struct node *node, const covey_task *task, uint32_t memo
         pool_give(&node->pool, job, job_size(task->use_count, task->args_size));
         return NULL;
     }
+    if (node->config.trace)
+        tracing_submit(job);
     return job;
 }
 

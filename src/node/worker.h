@@ -5,7 +5,6 @@
 #include "base/bell.h"
 #include "base/counter.h"
 #include "base/spinlock.h"
-#include "base/trace.h"
 #include "node/thread.h"
 
 #include <covey/worker.h>

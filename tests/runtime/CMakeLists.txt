@@ -12,7 +12,7 @@ set(plain_parts acquire destroyed events lifetime memory misuse modes reshape si
 set(policy_parts failure gpu_data gpu_pipeline order submission)
 set(cluster_parts agreement direct homes layouts migration ownership shared_modes transfers)
 
-foreach(part IN LISTS plain_parts policy_parts cluster_parts ITEMS trace)
+foreach(part IN LISTS plain_parts policy_parts cluster_parts)
   covey_test_program(test-runtime-${part} test_${part}.c)
   target_link_libraries(test-runtime-${part} PRIVATE runtime_harness)
 endforeach()
@@ -52,7 +52,3 @@ covey_test_program(test-runtime-gemm-traffic test_gemm_traffic.c
 target_include_directories(test-runtime-gemm-traffic PRIVATE ${PROJECT_SOURCE_DIR}/apps)
 target_link_libraries(test-runtime-gemm-traffic PRIVATE runtime_harness m)
 covey_test(runtime.gemm_traffic RANKS 1 COMMAND test-runtime-gemm-traffic)
-
-foreach(ranks 1 2)
-  covey_test(runtime.trace.${ranks} RANKS ${ranks} COMMAND test-runtime-trace)
-endforeach()

@@ -1,6 +1,7 @@
 /* A task that runs elsewhere keeps its uses granted at home, as if it ran here. So moving it never
  * changes what depends on what. */
 #include "cluster/migration/state.h"
+#include "cluster/tracing.h"
 #include "node/sharing/membership.h"
 #include "node/task.h"
 
@@ -14,6 +15,7 @@ struct export
     struct job *job;
     uint64_t number;
     int guest;
+    span_index span;
     enum verdict verdict;
     size_t missing; /* The verdict, and those transfers. */
 };
@@ -81,6 +83,8 @@ static void settle(struct watcher *watcher)
     struct migration *migration = export->migration;
     if (--export->missing)
         return;
+    if (export->span && (export->verdict == VERDICT_DONE || export->verdict == VERDICT_FAILED))
+        tracing_confirm_export(export->job, export->span);
     if (export->verdict == VERDICT_DONE)
         keep_results_there(export);
     if (export->verdict == VERDICT_RETURNED)
@@ -100,6 +104,8 @@ void export_send(struct migration *migration, struct job *job, int guest)
                               .number = migration_take_serials(migration, 1 + job->use_count),
                               .guest = guest,
                               .missing = 1};
+    if (job->span)
+        export->span = tracing_export(job, export->number, guest);
     post_map(&migration->cluster->post, &migration->exports, export->number, export);
     migration->partners[guest].exports++;
     atomic_fetch_add(&migration->cluster->errands, 1);
@@ -119,6 +125,7 @@ void export_serve_fetch(struct migration *migration, int guest, const struct val
                                        .value = fetch->serial,
                                        .number = fetch->transfer,
                                        .rides = true,
+                                       .cause = export->span,
                                        .watcher = &export->watcher});
     spin_unlock(&migration->node->submission);
 }

@@ -1,5 +1,6 @@
 /* Runs another home's task as one of this rank's own, on values in the cache. */
 #include "cluster/migration/cache.h"
+#include "cluster/tracing.h"
 #include "node/sharing/membership.h"
 #include "node/task.h"
 
@@ -122,6 +123,8 @@ static bool submit(struct guest *guest, const struct task_message *message)
     job->is_guest = true;
     job->may_move = false;
     job->watcher = &guest->watcher;
+    if (job->span)
+        tracing_accept_guest(job, guest->number, guest->home);
     provide(guest, message, job);
     task_submit(job);
     return true;

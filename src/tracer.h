@@ -1,0 +1,21 @@
+/* A runtime's tracing, from its settings to its files. */
+#ifndef COVEY_SRC_TRACER_H
+#define COVEY_SRC_TRACER_H
+
+#include "trace_clock.h"
+
+#include <covey/runtime.h>
+
+struct tracer {
+    struct trace *trace; /* NULL unless a file is wanted. */
+    bool wants_timeline;
+    bool wants_graph;
+    struct clock_reading first_reading;
+};
+
+/* Both are collective, follow rank 0's settings, and return the same on every rank. The first comes
+ * before the node opens, and the second after it has stopped. */
+covey_status tracer_open(covey_runtime *runtime);
+covey_status tracer_write(covey_runtime *runtime);
+
+#endif
