@@ -27,5 +27,6 @@ endif()
 covey_test_program(check-config check_config.c)
 covey_test(docs.configs COMMAND ${code} yaml $<TARGET_FILE:check-config>)
 covey_test(docs.links COMMAND sh ${here}/links.sh ${PROJECT_SOURCE_DIR})
+covey_test(docs.api_index COMMAND sh ${here}/api_index.sh ${PROJECT_SOURCE_DIR})
 covey_test(docs.mistakes COMMAND sh ${here}/mistakes.sh $<TARGET_FILE:check-config>
   ${CMAKE_C_COMPILER} -std=c11 ${flags})
