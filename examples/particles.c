@@ -50,6 +50,7 @@ static int advance(const covey_call *call)
     return 0;
 }
 
+/* covey_handle_split is for pieces that are joined again. These two halves go their own ways. */
 static int halve(const covey_call *call)
 {
     const covey_data *from = &call->data[0];
