@@ -238,7 +238,8 @@ static void interrupting_at_any_moment_loses_no_block(void **state)
     for (long turn = 0; queue_info(queue).pending; turn++) {
         assert_ok(turn % 2 ? covey_queue_resume(queue) : covey_queue_suspend(queue));
         /* The pauses grow, so that even under a slow debugger some block gets to run. */
-        nanosleep(&(struct timespec){.tv_nsec = turn * 7919 % (50000 + 200 * turn) % 999999999}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = turn * 7919 % (50000 + 200 * turn) % 999999999},
+                  NULL);
     }
     for (size_t i = 0; i < COUNT(handles); i++)
         assert_int_equal(value_of(handles[i]), 12);
