@@ -76,6 +76,7 @@ covey_status configure_settings(covey_runtime *runtime, const covey_options *giv
         sources.file_size = file.sizes[1];
         sources.overrides = options->settings;
         sources.override_count = options->setting_count;
+        trial_receive(runtime, &sources);
         status = runtime_agree(runtime->comm, settings_resolve(&sources, &runtime->settings));
     }
     free(file.name);
@@ -145,5 +146,6 @@ covey_status configure_placement(covey_runtime *runtime, const struct device_dri
     MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, runtime->comm);
     if (first == rank)
         warn("%s", runtime->placement.warning);
+    trial_begin(runtime);
     return COVEY_OK;
 }

@@ -6,16 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const covey_balancer none = {.size = sizeof none, .name = "none"};
+const covey_balancer *const built_in_balancers[] = {&balancer_steal, &balancer_diffuse, &none,
+                                                    NULL};
+enum { BUILT_IN = sizeof built_in_balancers / sizeof(covey_balancer *) - 1 };
+
 static covey_status find_balancer(const covey_runtime *runtime, const covey_options *options,
                                   covey_balancer *balancer)
 {
-    static const covey_balancer none = {.size = sizeof none, .name = "none"};
-    static const covey_balancer *const built_in[] = {&balancer_steal, &balancer_diffuse, &none};
-    enum { BUILT_IN = sizeof built_in / sizeof(covey_balancer *) };
     char names[MESSAGE_CAPACITY / 2] = "";
     for (size_t i = 0; i < options->balancer_count + BUILT_IN; i++) {
         bool is_users = i < options->balancer_count;
-        const covey_balancer *given = !is_users            ? built_in[i - options->balancer_count]
+        const covey_balancer *given = !is_users ? built_in_balancers[i - options->balancer_count]
                                       : options->balancers ? options->balancers[i]
                                                            : NULL;
         covey_status status = read_options(balancer, sizeof *balancer, given, "covey_balancer");
@@ -151,6 +153,13 @@ static covey_status join(covey_runtime *runtime, int *members, int count)
     return await_members(runtime);
 }
 
+/* For covey-info. The first reason stands. */
+static void note_refusal(covey_runtime *runtime, const char *reason)
+{
+    if (!runtime->transport_refusal[0])
+        snprintf(runtime->transport_refusal, sizeof runtime->transport_refusal, "%s", reason);
+}
+
 /* Collective. Fails if a rank that `is_forced` is left out. */
 static covey_status gather_members(covey_runtime *runtime, const struct device_transport *transport,
                                    bool is_forced, int *members, int *count)
@@ -163,10 +172,12 @@ static covey_status gather_members(covey_runtime *runtime, const struct device_t
         struct application own = {.rank = cluster->rank};
         covey_status refusal = claim(runtime, transport, &own);
         MPI_Allgather(&own, sizeof own, MPI_BYTE, all, sizeof own, MPI_BYTE, runtime->comm);
-        if (number_members(all, cluster->rank_count, cluster->rank, members, count) || refusal)
+        if (number_members(all, cluster->rank_count, cluster->rank, members, count) || refusal) {
+            note_refusal(runtime, covey_error());
             refusal = FAIL(COVEY_ERROR_SETTING,
                            "cluster.transport is nccl, but rank %d cannot use it: %s",
                            cluster->rank, covey_error());
+        }
         status = runtime_agree(runtime->comm, is_forced ? refusal : COVEY_OK);
     }
     free(all);
@@ -182,13 +193,14 @@ covey_status connect_transport(covey_runtime *runtime, const struct device_trans
     covey_status status = runtime_agree(
         runtime->comm, is_known ? COVEY_OK
                                 : settings_refuse_name(&runtime->settings, "cluster.transport",
-                                                       runtime->cluster.rank, "auto, nccl, host"));
+                                                       runtime->cluster.rank, TRANSPORT_NAMES));
     if (status)
         return status;
     int count = 0;
     int *members = calloc((size_t)runtime->cluster.rank_count, sizeof *members);
     status = gather_members(runtime, transport, is_forced, members, &count);
     if (status || !members || count < 2) {
+        note_refusal(runtime, "no other rank can use NCCL");
         free(members);
         courier_close(courier);
         return status;
@@ -196,6 +208,8 @@ covey_status connect_transport(covey_runtime *runtime, const struct device_trans
     courier->is_forced = is_forced;
     MPI_Allreduce(MPI_IN_PLACE, &is_forced, 1, MPI_INT, MPI_LOR, runtime->comm);
     status = join(runtime, members, count);
+    if (status)
+        note_refusal(runtime, covey_error());
     if (status && !is_forced && runtime->cluster.rank == 0)
         warn("GPU values will cross ranks through the host, since NCCL did not start: %s",
              covey_error());

@@ -5,6 +5,7 @@
 #include "cluster/handle.h"
 #include "cluster/wave.h"
 #include "tracer.h"
+#include "configure_trial.h"
 
 #include <covey/covey.h>
 #include <stdio.h>
@@ -24,13 +25,15 @@ struct covey_runtime {
 
     struct settings settings;
     struct tracer tracer;
+    struct trial trial;
     hwloc_topology_t topology;
     struct placement placement;
     struct device_identity identities[MAX_DEVICES];
     const covey_policy **policies; /* The program's, a library's, and the built-in ones. */
     size_t policy_count;
-    covey_handle *placeholders; /* By rank. */
-    uint64_t arrays_created;    /* Shared ones. */
+    char transport_refusal[MESSAGE_CAPACITY]; /* Why the rank is not on the device transport. */
+    covey_handle *placeholders;               /* By rank. */
+    uint64_t arrays_created;                  /* Shared ones. */
     bool has_waited;
 
     /* Under the submission lock. */
@@ -141,6 +144,10 @@ covey_status policy_named(const covey_runtime *runtime, const char *name,
 /* connect.c: collective too. The first comes before the node opens, and the second after. */
 covey_status connect_balancer(covey_runtime *runtime, const covey_options *options);
 covey_status connect_transport(covey_runtime *runtime, const struct device_transport *transport);
+
+/* connect.c: what cluster.balancer may name, ending with NULL, and what cluster.transport may. */
+extern const struct covey_balancer *const built_in_balancers[];
+#define TRANSPORT_NAMES "auto, nccl, host"
 
 /* submit.c: reads a `home` field. Zero leaves `*home` as it is. */
 covey_status submit_read_home(const covey_runtime *runtime, int field, const char *type, int *home);

@@ -4,6 +4,7 @@
 #include "base/settings_custom.h"
 #include "base/settings_file.h"
 #include "base/settings_table.h"
+#include "base/settings_trial.h"
 #include "base/status.h"
 
 #include <math.h>
@@ -116,8 +117,9 @@ covey_status settings_resolve(const struct settings_sources *sources, struct set
     if (!settings->values)
         return FAIL(COVEY_ERROR_MEMORY, "no memory for the settings");
     covey_status status = apply_defaults(settings);
-    if (!status && sources->file_name)
-        status = settings_apply_file(sources, settings);
+    if (!status)
+        status = sources->file_name ? settings_apply_file(sources, settings)
+                                    : settings_apply_trial(sources->trial, settings);
     for (char **variable = environ; variable && *variable && !status; variable++)
         status = apply_variable(settings, *variable);
     for (size_t i = 0; i < sources->override_count && !status; i++)

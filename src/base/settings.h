@@ -16,6 +16,7 @@ struct amount {
 struct setting_value {
     char *text;   /* As given, except that words are in lower case and booleans true or false. */
     char *origin; /* "default", "FILE:LINE", a variable's name, or "program". */
+    bool is_on_trial; /* covey-tune has named it, and no later source has. */
 };
 
 /* A setting of the section "custom", which a policy declares and the table does not. */
@@ -117,6 +118,7 @@ struct settings_sources {
     const char *host;
     int rank;
     int rank_count;
+    const char *trial;            /* See settings_trial.h. May be NULL. */
     const char *const *overrides; /* "section.key=value". */
     size_t override_count;
 };

@@ -68,7 +68,7 @@ covey_status custom_assign(struct settings *settings, const char *name, const ch
     if (setting) {
         free(setting->value.text);
         free(setting->value.origin);
-        setting->value = (struct setting_value){strdup(text), strdup(origin)};
+        setting->value = (struct setting_value){.text = strdup(text), .origin = strdup(origin)};
     }
     if (!setting || !setting->value.text || !setting->value.origin)
         return FAIL(COVEY_ERROR_MEMORY, "no memory for the setting %s", name);

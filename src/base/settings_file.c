@@ -3,6 +3,7 @@
 #include "base/settings_context.h"
 #include "base/settings_custom.h"
 #include "base/settings_table.h"
+#include "base/settings_trial.h"
 #include "base/settings_yaml.h"
 
 #include <errno.h>
@@ -251,8 +252,11 @@ covey_status settings_apply_file(const struct settings_sources *sources, struct 
         return status;
     struct reader reader = {.document = &document, .sources = sources, .settings = settings};
     struct document_entry root = document_root(&document);
-    for (size_t i = 0; i < sizeof passes / sizeof *passes && !status; i++)
+    for (size_t i = 0; i < sizeof passes / sizeof *passes && !status; i++) {
         status = read_each(&reader, &root, passes[i]);
+        if (!status && passes[i] == read_common)
+            status = settings_apply_trial(sources->trial, settings);
+    }
     document_free(&document);
     return status;
 }

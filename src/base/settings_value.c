@@ -302,7 +302,7 @@ covey_status setting_store(const struct setting *row, const char *text, const ch
 {
     struct settings unused;
     void *field = (char *)(object ? object : &unused) + row->offset;
-    struct setting_value value = {tidy_copy(row, text), strdup(origin)};
+    struct setting_value value = {.text = tidy_copy(row, text), .origin = strdup(origin)};
     covey_status status = COVEY_OK;
     if (!value.text || !value.origin)
         status = FAIL(COVEY_ERROR_MEMORY, "no memory for the setting %s", row->name);

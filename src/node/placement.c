@@ -146,6 +146,7 @@ static covey_status take_share(const struct host *host, int self, struct placeme
         return status;
     keep_device_cores(host, self, placement);
     placement->crowded = host_is_crowded(host, self);
+    placement->limit = host->ranks[self].limit;
     if (self == 0)
         host_judge_binding(host, placement->warning);
     return COVEY_OK;

@@ -29,6 +29,9 @@ struct placed_device {
     int core;    /* Index in `cores` of the core kept for its worker, or -1 if it has none. */
 };
 
+/* What keeps a rank from having more cores. */
+enum core_limit { LIMIT_OTHER_RANKS, LIMIT_QUOTA, LIMIT_HOST, LIMIT_BINDING };
+
 /* Where workers outnumber cores, `cores` repeats them. Where a quota pays for fewer cores than the
  * rank may run on, each entry is a group of cores, within which the system finds an idle one. */
 struct placement {
@@ -37,6 +40,7 @@ struct placement {
     int cpu_workers; /* At least 1, at most core_count. */
     bool crowded;    /* Another rank or worker uses these cores too: do not bind, do not spin. */
     int host_ranks;  /* This one included. */
+    enum core_limit limit; /* Unless cpu.workers asks for fewer. */
     int device_count;
     struct placed_device devices[MAX_DEVICES];
     char warning[MESSAGE_CAPACITY]; /* For the user, from the host's first rank; else empty. */

@@ -71,27 +71,39 @@ static bool is_held_by_quota(const struct host *host, int rank)
     return hands[hands[rank].purse].funds == 0;
 }
 
+/* A single core can always be shared. */
+static int share_of(const struct host *host, int rank)
+{
+    int held = host->core_deal.hands[rank].held;
+    return held > 1 ? held : 1;
+}
+
+static enum core_limit limit_of(const struct host *host, int rank)
+{
+    if (is_held_by_quota(host, rank))
+        return LIMIT_QUOTA;
+    if (share_of(host, rank) == host->core_count)
+        return LIMIT_HOST;
+    bool has_all = share_of(host, rank) == cores_in(host, host->ranks[rank].binding);
+    return has_all ? LIMIT_BINDING : LIMIT_OTHER_RANKS;
+}
+
 static covey_status check_request(const struct host *host, int rank)
 {
+    static const char *const limits[] = {[LIMIT_OTHER_RANKS] = "the host's other ranks leave",
+                                         [LIMIT_QUOTA] = "the CPU quota leaves",
+                                         [LIMIT_HOST] = "the host gives",
+                                         [LIMIT_BINDING] = "its binding leaves"};
     const struct claim *claim = &host->claims[rank];
-    int held = host->core_deal.hands[rank].held;
-    int share = held > 1 ? held : 1; /* A single core can always be shared. */
+    int share = share_of(host, rank);
     if (!claim->bind || claim->workers <= share)
         return COVEY_OK;
-    const char *limit = "the host's other ranks leave";
-    const char *remedy = "";
-    if (is_held_by_quota(host, rank)) {
-        limit = "the CPU quota leaves";
-    } else if (share == host->core_count) {
-        limit = "the host gives";
-    } else if (share == cores_in(host, host->ranks[rank].binding)) {
-        limit = "its binding leaves";
-        remedy = "launch with --bind-to none, ";
-    }
+    enum core_limit limit = host->ranks[rank].limit;
     return FAIL(COVEY_ERROR_SETTING,
                 "cpu.workers is %d on rank %d, but %s it %d core%s: %slower it, or set "
                 "cpu.bind=false to let workers share cores",
-                claim->workers, claim->rank, limit, share, share == 1 ? "" : "s", remedy);
+                claim->workers, claim->rank, limits[limit], share, share == 1 ? "" : "s",
+                limit == LIMIT_BINDING ? "launch with --bind-to none, " : "");
 }
 
 /* A quota limits time, not place. Were each container pinned to the first few cores, all those of
@@ -121,8 +133,10 @@ covey_status host_share_cores(struct host *host)
             deal->hands[rank].goal = goal_of(host, rank, stage);
         deal_rounds(deal);
     }
-    for (int rank = 0; rank < host->rank_count && !status; rank++)
+    for (int rank = 0; rank < host->rank_count && !status; rank++) {
+        host->ranks[rank].limit = limit_of(host, rank);
         status = check_request(host, rank);
+    }
     deal_spare_cores(host);
     deal_finish(deal);
     return status;

@@ -13,6 +13,7 @@ struct host_gpu {
 struct host_rank {
     hwloc_bitmap_t binding; /* Never empty. */
     int seats;              /* How many threads it may keep busy at once; 0 if it only borrows. */
+    enum core_limit limit;
 };
 
 /* Ranks are numbered as their claims are. */
