@@ -4,8 +4,8 @@
 
 #include "cluster/handle.h"
 #include "cluster/wave.h"
-#include "tracer.h"
 #include "configure_trial.h"
+#include "tracer.h"
 
 #include <covey/covey.h>
 #include <stdio.h>

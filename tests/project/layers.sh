@@ -17,6 +17,8 @@ allowed_for() {
     src/policies/*) echo policies mpi ;;
     src/*/*) ;;
     src/*) echo top base node device cluster transport cuda policies mpi hwloc yaml jansson ;;
+    tools/info/*) echo top base node mpi yaml jansson ;;
+    tools/tune/*) echo base yaml jansson ;;
     *) echo mpi gpu hwloc yaml jansson ;;
     esac
 }

@@ -5,7 +5,7 @@ layers=$(dirname "$0")/layers.sh
 tree=$(mktemp -d)
 trap 'rm -rf "$tree"' EXIT
 mkdir -p "$tree/src/base" "$tree/src/node" "$tree/src/cluster" "$tree/src/cuda" \
-    "$tree/src/policies" "$tree/apps"
+    "$tree/src/policies" "$tree/apps" "$tree/tools/tune"
 touch "$tree/src/top.h" "$tree/src/base/a.h" "$tree/src/node/a.h" "$tree/src/cluster/a.h"
 sh "$layers" "$tree"
 
@@ -29,4 +29,6 @@ refused src/cluster '#include "top.h"'
 refused src/cuda '#include "node/a.h"'
 refused src/policies '#include "base/a.h"'
 refused apps '#include <node/a.h>'
+refused tools '#include "base/a.h"'
+refused tools/tune '#include "node/a.h"'
 refused src/node '#ifdef COVEY_HAS_CUDA'
