@@ -44,14 +44,16 @@ build_user_project() {
     is_static project/static-cpp
 }
 
-# build_with_pkg_config NAME FLAGS...: makes NAME-c and NAME-cpp with the plain compilers.
+# build_with_pkg_config NAME FLAGS...: makes NAME-c and NAME-cpp with the plain compilers. They look for
+# libraries where they were linked, since MPI or CUDA may be outside the system's folders.
 # shellcheck disable=SC2086 # Lists of flags.
 build_with_pkg_config() {
     name=$1
     shift
-    cflags="-Wall -Wextra -Wpedantic -Werror $(pkg-config --cflags covey)"
-    "$CC" -std=c11 $cflags -o "$name-c" "$user/user.c" "$@"
-    "$CXX" -std=c++17 $cflags -o "$name-cpp" -x c++ "$user/user.c" "$@"
+    flags="-Wall -Wextra -Wpedantic -Werror $(pkg-config --cflags covey)"
+    flags="$flags $(pkg-config --static --libs-only-L covey | sed -E 's/(^| )-L/ -Wl,-rpath,/g')"
+    "$CC" -std=c11 $flags -o "$name-c" "$user/user.c" "$@"
+    "$CXX" -std=c++17 $flags -o "$name-cpp" -x c++ "$user/user.c" "$@"
 }
 
 # works_at PREFIX: its programs run, and so do a user's that are built by its covey.pc.
@@ -67,7 +69,7 @@ works_at() {
 
     export PKG_CONFIG_PATH="$1/$LIBDIR/pkgconfig"
     # shellcheck disable=SC2046 # A list of flags.
-    build_with_pkg_config shared $(pkg-config --libs covey) -Wl,-rpath,"$(pkg-config --variable=libdir covey)"
+    build_with_pkg_config shared $(pkg-config --libs covey)
     loads_from "$1" shared-c
     counts ./shared-c ./shared-cpp
 }
