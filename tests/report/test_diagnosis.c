@@ -287,8 +287,8 @@ TEST(a_run_may_have_no_tasks)
 TEST(a_name_is_cut_between_characters_and_cannot_control_a_terminal)
 {
     made_begin((struct made_job){.ranks = 1, .workers = 1});
-    made_task((struct made_task){.name = "%s\033[2J\xc2\x9b\néééééééééééééééééééééééééééééé",
-                                 .time = 100});
+    made_task((struct made_task){
+        .name = "%s\033[2J\xc2\x9b\xe2\x81\xa9éééééééééééééééééééééééééééééé", .time = 100});
     expect_chief("kernels", 1, "\"%s?[2J??éééééééééééééééééééééééééé...\",", "");
 }
 

@@ -1,8 +1,6 @@
 /* Formats numbers to three digits, in the unit that suits them. */
 #include "report/words.h"
 
-#include <math.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -49,17 +47,28 @@ struct words count_words(double count, const char *noun)
     return words;
 }
 
+/* The bytes of the character there, if it controls a terminal or the direction of text; else 0. */
+static size_t control_length(const unsigned char *byte)
+{
+    if (byte[0] == 0xc2 && byte[1] < 0xa0)
+        return 2;
+    /* U+202A to U+202E, and U+2066 to U+2069. */
+    if (byte[0] == 0xe2 && ((byte[1] == 0x80 && byte[2] >= 0xaa && byte[2] <= 0xae) ||
+                            (byte[1] == 0x81 && byte[2] >= 0xa6 && byte[2] <= 0xa9)))
+        return 3;
+    return byte[0] < ' ' || byte[0] == 0x7f;
+}
+
 struct words name_words(const char *name)
 {
     struct words words = {"\""};
     size_t length = 1;
     const unsigned char *byte = (const unsigned char *)name;
     /* A character's later bytes are 10xxxxxx. */
-    for (; *byte && (length <= LONGEST_NAME || (*byte & 0xc0) == 0x80); byte++) {
-        bool is_high_control = byte[0] == 0xc2 && byte[1] < 0xa0;
-        bool is_control = is_high_control || *byte < ' ' || *byte == 0x7f;
-        words.text[length++] = (char)(is_control ? '?' : *byte);
-        byte += is_high_control;
+    while (*byte && (length <= LONGEST_NAME || (*byte & 0xc0) == 0x80)) {
+        size_t control = control_length(byte);
+        words.text[length++] = (char)(control ? '?' : *byte);
+        byte += control ? control : 1;
     }
     snprintf(words.text + length, sizeof words.text - length, "%s\"", *byte ? "..." : "");
     return words;

@@ -14,7 +14,7 @@ struct words share_words(double share);
 /* "1 task", "12,000 tasks". */
 struct words count_words(double count, const char *noun);
 
-/* A user's UTF-8, quoted, shortened, and without characters that would control a terminal. */
+/* A user's UTF-8, quoted, shortened, and with "?" for each control character. */
 struct words name_words(const char *name);
 
 #endif

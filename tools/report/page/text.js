@@ -20,8 +20,9 @@ const topKernels = [...kernelTimes.keys()].sort((a, b) => kernelTimes[b] - kerne
   .slice(0, PALETTE.length);
 const kernelColour = (kernel) => PALETTE[topKernels.indexOf(kernel)] ?? GREY;
 
+// Shortened, and without the characters that would turn the text after it round.
 function kernelName(kernel) {
-  const characters = [...figures.kernels[kernel].slice(0, 400)];
+  const characters = [...figures.kernels[kernel].slice(0, 400).replace(/[\u202a-\u202e\u2066-\u2069]/g, '?')];
   return characters.length > 100 ? `${characters.slice(0, 100).join('')}…` : characters.join('');
 }
 

@@ -8,6 +8,7 @@ const TIMELINE_MARGINS = {left: 160, right: 8, top: 22, bottom: 0};
 const TALLEST_TIMELINE = 620;
 const MOST_UNFOLDED_ROWS = 96;
 const ARROWS_IN_VIEW = 80;
+const FOLDED_COLOUR = '#4f7f96';
 
 function unpackBlocks(numbers) {
   const blocks = [];
@@ -113,6 +114,7 @@ function drawRow(chart, {row, top, height}) {
 
 function nameBlock(chart, row, block, x, y, width) {
   if (width < 30 || block.count > 1 || row.kind === 'copy') return;
+  if (timeline.showsPath && !block.isCritical) return;
   const name = kernelName(block.kernel);
   if (chart.pen.measureText(name).width + 10 < width) label(chart, name, x + 5, y, 'left', '#ffffff');
 }
@@ -121,7 +123,7 @@ function nameBlock(chart, row, block, x, y, width) {
 function busyStrip(rank) {
   const shares = figures.usage.byRank[rank];
   const strip = Object.assign(element('canvas'), {width: shares.length, height: 1});
-  const colour = PALETTE[0].match(/\w\w/g).map((digits) => parseInt(digits, 16));
+  const colour = FOLDED_COLOUR.match(/\w\w/g).map((digits) => parseInt(digits, 16));
   const pixels = Uint8ClampedArray.from(shares.flatMap((share) => [...colour, 2.55 * share]));
   strip.getContext('2d').putImageData(new ImageData(pixels, shares.length), 0, 0);
   return strip;
@@ -201,6 +203,6 @@ function showTimelineLegend() {
     [colour, ranks > PALETTE.length ? `rank ${rank}, ${rank + PALETTE.length}…` : `rank ${rank}'s tasks`]);
   const entries = !unfolded.length ? [] : byId('colouring').value === 'home' ? homes : kernelLegend();
   if (unfolded.some((rank) => rank.rows.some((row) => row.kind === 'copy'))) entries.push([GREY, 'copies']);
-  if (unfolded.length < ranks) entries.push([PALETTE[0], 'a folded rank: the stronger the colour, the busier']);
+  if (unfolded.length < ranks) entries.push([FOLDED_COLOUR, 'a folded rank: the stronger the colour, the busier']);
   showLegend('timeline-legend', entries);
 }

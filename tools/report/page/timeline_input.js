@@ -129,7 +129,6 @@ function setUpTimeline() {
   const hasMigrations = figures.summary.tasks_migrated > 0;
   for (const id of ['show-arrows', 'colouring']) byId(id).parentElement.hidden = !hasMigrations;
   byId('colouring').value = hasMigrations && timeline.ranks.length <= PALETTE.length ? 'home' : 'kernel';
-  byId('show-arrows').checked = timeline.ranks.every((rank) => !rank.isFolded);
   const {grain} = figures.timeline;
   byId('timeline-note').append(
     figures.summary.tasks_migrated > ARROWS_IN_VIEW ? ' Arrows show a sample of the migrations.' : '',
