@@ -6,7 +6,7 @@ add_executable(covey-bench main.c contest.c machine.c region.c walk.c
   imbalance_case/case.c imbalance_case/shape.c imbalance_case/with_covey.c
   imbalance_case/with_mpi.c imbalance_case/work.c latency_case/case.c
   small_tasks/graph.c small_tasks/idle.c small_tasks/metg.c small_tasks/overhead.c
-  small_tasks/runner.c small_tasks/with_covey.c)
+  small_tasks/runner.c small_tasks/tracing.c small_tasks/with_covey.c)
 target_include_directories(covey-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(covey-bench PRIVATE app_cholesky app_gemm)
 

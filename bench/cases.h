@@ -11,5 +11,6 @@ outcome imbalance_case(struct app *app, int argc, char **argv);
 outcome latency_case(struct app *app, int argc, char **argv);
 outcome metg_case(struct app *app, int argc, char **argv);
 outcome overhead_case(struct app *app, int argc, char **argv);
+outcome tracing_case(struct app *app, int argc, char **argv);
 
 #endif

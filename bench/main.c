@@ -18,6 +18,7 @@ static const struct bench_case {
     {"latency", "An 8-byte value that bounces between tasks on two ranks", latency_case},
     {"metg", "The shortest task that keeps a stencil 50% efficient", metg_case},
     {"overhead", "The cost of an empty task, from submission to finish", overhead_case},
+    {"tracing", "Tasks of 100 us with a trace and without", tracing_case},
 };
 
 /* Without a case there is only --help or --version to answer. */

@@ -161,7 +161,7 @@ covey_status tracer_write(covey_runtime *runtime)
     if (!tracer->trace)
         return COVEY_OK;
     covey_status status = COVEY_OK;
-    if (tracer->trace->is_incomplete || !trace_drop_repeats(tracer->trace))
+    if (tracer->trace->is_incomplete || !trace_prune_edges(tracer->trace))
         status =
             FAIL(COVEY_ERROR_MEMORY, "rank %d had no memory for its trace", runtime->cluster.rank);
     status = runtime_agree(runtime->comm, status);

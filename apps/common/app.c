@@ -84,13 +84,18 @@ outcome covey_outcome(covey_status status)
                    covey_error());
 }
 
-/* A setting may name the trace too. The library keeps it off existing files, but knows nothing of
- * outputs that are yet to be written. */
-static outcome check_trace(const struct app *app)
+/* Settings may name the trace and the task graph. The library keeps them off existing files, but
+ * knows nothing of outputs that are yet to be written. */
+static outcome check_traces(const struct app *app)
 {
     struct named_file trace = {.flag = "set trace.file", .use = FILE_WRITTEN};
+    struct named_file graph = {.flag = "set trace.graph", .use = FILE_WRITTEN};
     outcome result = covey_outcome(covey_setting(app->runtime, "trace.file", &trace.name));
-    return result || app->trace ? result : files_check(&app->files, trace);
+    if (!result)
+        result = covey_outcome(covey_setting(app->runtime, "trace.graph", &graph.name));
+    if (!result && !app->trace)
+        result = files_check(&app->files, trace);
+    return result ? result : files_check(&app->files, graph);
 }
 
 outcome app_open(struct app *app)
@@ -98,7 +103,7 @@ outcome app_open(struct app *app)
     covey_options options = COVEY_OPTIONS(.config = app->config, .settings = app->settings.items,
                                           .setting_count = app->settings.count);
     outcome result = covey_outcome(covey_open(MPI_COMM_WORLD, &options, &app->runtime));
-    return result ? result : job_agree(check_trace(app));
+    return result ? result : job_agree(check_traces(app));
 }
 
 outcome app_close(struct app *app, outcome so_far)

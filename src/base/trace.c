@@ -79,7 +79,7 @@ void trace_note_use(struct trace *trace, span_index span, struct last_uses *last
         prepend(trace, &last->readers, span);
 }
 
-bool trace_drop_repeats(struct trace *trace)
+bool trace_prune_edges(struct trace *trace)
 {
     span_index *followers = calloc((size_t)trace->spans.last + 1, sizeof *followers);
     if (!followers)
@@ -87,7 +87,7 @@ bool trace_drop_repeats(struct trace *trace)
     for (span_index i = 1; i <= trace->spans.last; i++) {
         for (edge_index *link = &trace_span(trace, i)->after; *link;) {
             struct edge *edge = trace_edge(trace, *link);
-            if (followers[edge->span] == i)
+            if (followers[edge->span] == i || trace_span(trace, edge->span)->kind == SPAN_RETURN)
                 *link = edge->next;
             else
                 link = &edge->next;

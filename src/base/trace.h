@@ -127,7 +127,8 @@ void trace_follow(struct trace *trace, span_index span, span_index earlier);
 void trace_follow_uses(struct trace *trace, span_index span, struct last_uses last, unsigned mode);
 void trace_note_use(struct trace *trace, span_index span, struct last_uses *last, unsigned mode);
 
-/* Once all is recorded: leaves each span after no other twice. False without memory. */
-bool trace_drop_repeats(struct trace *trace);
+/* Once all is recorded: leaves no span after another twice, or after a migration that came to
+ * nothing. False without memory. */
+bool trace_prune_edges(struct trace *trace);
 
 #endif

@@ -1,5 +1,5 @@
 #!/bin/sh
-# covey-bench overhead, metg and idle run and verify every contender, or say that it is missing.
+# covey-bench overhead, metg, tracing and idle run and verify every contender, or say that it is missing.
 . "$(dirname "$0")/common.sh"
 export COVEY_CUDA_DEVICES=none
 
@@ -21,6 +21,10 @@ done
 verified 2 covey-bench metg --steps 3 --longest 8 --repeat 1 --cold --baselines mpi --set cpu.workers=2 \
     --set cpu.bind=false
 expect cpu_workers 4
+
+verified 0 covey-bench tracing --tasks 64 --microseconds 10 --repeat 1 --cold --trace trace.json
+expect_figures covey untraced
+[ "$(grep -c '"cat":"task"' trace.json)" = 64 ] || fail "the trace lacks tasks"
 
 verified 0 covey-bench idle --milliseconds 10 --repeat 1 --cold
 expect_figures covey openmp starpu

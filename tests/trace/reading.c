@@ -6,9 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In microseconds: what rounding may cost, and what a GPU's clock may. */
+/* In microseconds. */
 static const double ROUNDING = 0.002;
-static const double GPU_CLOCK_ERROR = 100;
 
 struct key {
     char text[48];

@@ -5,6 +5,9 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+/* In microseconds: how far a GPU's times may be off. */
+enum { GPU_CLOCK_ERROR = 100 };
+
 struct reading {
     double duration;
     json_t *ranks; /* The `args` of each `covey_rank`. */

@@ -1,4 +1,5 @@
-/* Which files a trace and a graph may replace. */
+/* Which files a trace and a graph may replace, and what is left when they cannot be written. */
+#include "base/trace.h"
 #include "trace/traced.h"
 
 #include <stdio.h>
@@ -7,6 +8,18 @@
 
 static const char *const SETTINGS[] = {"trace.file", "trace.graph"};
 static const char PRECIOUS[] = "a user's file, longer than the beginning of either format";
+
+static atomic_size_t refused_size;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's names. */
+void *__real_malloc(size_t size);
+void *__wrap_malloc(size_t size);
+
+void *__wrap_malloc(size_t size)
+{
+    return size && size == refused_size ? NULL : __real_malloc(size);
+}
+/* NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming) */
 
 static const char *setting_to(const char *setting, const char *path)
 {
@@ -85,6 +98,22 @@ TEST(a_full_disk_fails_the_close)
     }
 }
 
+TEST(without_memory_the_run_goes_on_and_leaves_no_trace)
+{
+    const size_t items[] = {sizeof(struct span), sizeof(struct edge)};
+    const char *path = job_file("");
+    for (size_t i = 0; i < COUNT(items); i++) {
+        start(setting_to("trace.file", path));
+        refused_size = rank == 1 ? TRACE_BLOCK * items[i] : 0;
+        covey_handle *x = shared_handle(0, 1, NULL);
+        for (int step = 0; step < 6; step++)
+            SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)), .home = COVEY_RANK(step % 2));
+        assert_int_equal(value_on(0, x), 6);
+        assert_all_fail(try_stop(), COVEY_ERROR_MEMORY, "rank 1 had no memory for its trace");
+        assert_int_equal(access(path, F_OK), -1);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -92,6 +121,7 @@ int main(int argc, char **argv)
         CASE(only_its_own_kind_or_an_empty_file_is_replaced),
         CASE(a_file_that_appears_during_the_run_is_kept),
         CASE(a_full_disk_fails_the_close),
+        CASE(without_memory_the_run_goes_on_and_leaves_no_trace),
     };
     return RUN_TESTS(tests);
 }
