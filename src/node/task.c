@@ -209,13 +209,6 @@ void task_skip_on(struct job *job, int rank)
     job_record_failure(job, COVEY_ERROR_TASK, true);
 }
 
-bool task_may_run(struct job *job)
-{
-    if (!job->failed && job_failed_input(job))
-        task_skip_on(job, job->node->config.rank);
-    return !job->failed;
-}
-
 bool task_prepare_call(struct job *job, struct worker *worker, struct invocation *invocation)
 {
     if (!make_room(&worker->scratch, job->use_count)) {

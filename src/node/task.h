@@ -19,11 +19,16 @@ void task_submit(struct job *job);
 /* As job_enqueue is to job_submit. */
 bool task_enqueue(struct job *job);
 
-/* Whether the task is still to run. It is not if it has failed, or an input's maker has. */
-bool task_may_run(struct job *job);
-
 /* Fails it, as the consequence of an input that failed. */
 void task_skip_on(struct job *job, int rank);
+
+/* Whether the task is still to run. It is not if it has failed, or an input's maker has. */
+static inline bool task_may_run(struct job *job)
+{
+    if (!job->failed && job_failed_input(job))
+        task_skip_on(job, job->node->config.rank);
+    return !job->failed;
+}
 
 /* Sets up the kernel's call on a worker. On failure the task has failed. */
 bool task_prepare_call(struct job *job, struct worker *worker, struct invocation *invocation);
