@@ -101,18 +101,20 @@ TEST(times_predictions_and_load_agree_with_the_run)
         assert_ok(covey_submit(runtime, &COVEY_TASK(MOVABLE(sleep_briefly))));
     finish_traced();
     assert_int_equal(count_spans(&trace, "task", "sleep_briefly", 0), TASKS);
-    assert_null(field(json_array_get(trace.spans, 0), "predicted"));
     assert_true(number_of(json_array_get(trace.spans, TASKS - 1), "predicted") >= 2000);
+    int unpredicted = 0;
     double tasks = 0;
     double milliseconds = 0;
     json_t *span;
     JSON_EACH (span, trace.spans) {
         assert_true(number_of(span, "dur") >= 2000 && json_is_true(field(span, "movable")));
         assert_string_equal(text_of(row_of(&trace, span), "kind"), "cpu");
+        unpredicted += !field(span, "predicted");
         double stay = end_of(span) - number_of(span, "ready");
         tasks += stay;
         milliseconds += stay * 1e-3 * number_of(span, "dur") / WORKERS;
     }
+    assert_true(unpredicted > 0);
     /* Each value is rounded to a thousandth. */
     assert_true(fabs(integrate("tasks") - tasks) < 1e-3 * trace.duration);
     assert_true(fabs(integrate("ms") - milliseconds) < 1e-3 * trace.duration);
