@@ -32,6 +32,7 @@ static void run_column(const struct graph *graph, size_t column, size_t steps,
         const size_t sources[] = {[TO_LEFT] = at.left, [TO_RIGHT] = at.right};
         uint64_t values[2];
         MPI_Request requests[4];
+        MPI_Status statuses[4];
         int count = 0;
         for (int side = TO_LEFT; side <= TO_RIGHT; side++) {
             int rank = graph->owner[neighbours[side]];
@@ -47,7 +48,7 @@ static void run_column(const struct graph *graph, size_t column, size_t steps,
                       &requests[count++]);
         }
         if (count)
-            MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
+            MPI_Waitall(count, requests, statuses);
         cells[at.result].value =
             stencil_task(graph, values[TO_LEFT], cells[at.centre].value, values[TO_RIGHT]);
         atomic_store_explicit(&progress[column].steps, step + 1, memory_order_release);
