@@ -49,6 +49,12 @@ bool reserve_spend(void)
     return false;
 }
 
+void reserve_check(void)
+{
+    if (!has_room(HEADROOM) && reserve_spend())
+        warn("this process has run out of memory, and is using its last reserve");
+}
+
 void reserve_watch(void)
 {
     static _Atomic double next_look;
@@ -56,6 +62,5 @@ void reserve_watch(void)
     if (now < atomic_load_explicit(&next_look, memory_order_relaxed))
         return;
     atomic_store_explicit(&next_look, now + WATCH_INTERVAL, memory_order_relaxed);
-    if (!has_room(HEADROOM) && reserve_spend())
-        warn("this process has run out of memory, and is using its last reserve");
+    reserve_check();
 }

@@ -11,8 +11,9 @@ void reserve_refill(void);
 /* Gives the system a part of it, so that an allocation can be tried again. False if none is left.
  */
 bool reserve_spend(void);
-/* Now and then, spends a part if little else is left. Open MPI waits for ever for an allocation of
- * its own to succeed. */
+/* Spend a part if little else is left: the first at once, and the second now and then. Open MPI
+ * hangs or exits when an allocation of its own fails. */
+void reserve_check(void);
 void reserve_watch(void);
 
 #endif

@@ -1,6 +1,8 @@
 /* Status texts, the per-thread error message, and option structs of any size. */
 #include "base/status.h"
+#include "base/reserve.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -24,6 +26,9 @@ const char *covey_error(void)
 
 void set_error(const char *format, ...)
 {
+    /* After a failed allocation, MPI's next one would fail too. */
+    if (errno == ENOMEM)
+        reserve_check();
     char text[MESSAGE_CAPACITY];
     va_list arguments;
     va_start(arguments, format);
