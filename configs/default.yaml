@@ -20,7 +20,7 @@ node:
   reproducible: false # true makes every run round alike, at some cost in speed
   context: ""         # of the tasks that name none; configs/partitions.yaml has an example
   patience: 1s        # with nothing running, before Covey checks whether a wait can ever end
-  dump_signal: usr1   # or usr2, or none: prints what the pending tasks wait for
+  dump_signal: usr2   # or usr1, or none: prints what the pending tasks wait for
 
 policy:               # docs/policies.md; auto is what node.policy has
   window: auto        # or age, or priority

@@ -62,9 +62,9 @@ const struct setting setting_table[] = {
     {DURATION(node.patience, 0, 1000 * SECOND), .default_text = "1s",
      .help = "How long nothing must have run before Covey checks whether a wait can ever end. "
              "Until then another thread may end the waiting one's hold or suspension."},
-    {CHOICE(node.dump_signal, "none, usr1, usr2"), .default_text = "usr1",
+    {CHOICE(node.dump_signal, "none, usr1, usr2"), .default_text = "usr2",
      .help = "The signal on which each rank prints what its pending tasks wait for, unless the "
-             "program handles it."},
+             "program handles it. MPICH takes usr1 for itself."},
 
     {CHOICE(queues.scheduler, "application, priority, shares, deadline"),
      .default_text = "application", .help = "Who suspends queues, besides the program."},
