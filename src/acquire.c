@@ -1,13 +1,14 @@
 /* Holds: access jobs that stay until the program lets them go. */
 #include "base/graveyard.h"
-#include "base/hash.h"
 #include "cluster/reduction.h"
 #include "cluster/route.h"
 #include "node/access.h"
 #include "node/sharing/warden.h"
 #include "runtime.h"
 
+#include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum hold_state { HOLD_PENDING, HOLD_READY, HOLD_GIVEN_UP };
 
@@ -21,7 +22,8 @@ struct arrival {
 struct covey_hold {
     struct job *job; /* NULL in the hold that ranks other than the home get. */
     bool is_released;
-    pthread_t thread;
+    bool is_reported;
+    pid_t thread; /* That started it; 0 for a kernel. */
     struct list link;
 };
 
@@ -98,7 +100,7 @@ static struct job *create_job(covey_runtime *runtime, const struct request *requ
     *(struct arrival *)job_payload(job) =
         (struct arrival){.state = hold ? HOLD_PENDING : HOLD_GIVEN_UP};
     if (hold) {
-        *hold = (covey_hold){.job = job, .thread = pthread_self()};
+        *hold = (covey_hold){.job = job, .thread = this_worker ? 0 : gettid()};
         list_append(&runtime->holds, &hold->link);
         atomic_fetch_add(&runtime->node.holds, 1);
     }
@@ -116,7 +118,7 @@ static covey_status submit(covey_runtime *runtime, const struct request *request
     covey_handle *handle = request->handle;
     covey_use use = {handle, request->access.mode};
     struct route route = {.cluster = &runtime->cluster,
-                          .signature = {"covey_acquire", hash_text("covey_acquire")},
+                          .signature = signature_of_call("covey_acquire"),
                           .home = request->home,
                           .uses = &use,
                           .use_count = 1};
@@ -332,12 +334,24 @@ covey_status holds_check_none(covey_runtime *runtime, const char *call)
     spin_lock(&runtime->node.submission);
     LIST_EACH (link, &runtime->holds) {
         const covey_hold *hold = CONTAINER(link, covey_hold, link);
-        if (!status && pthread_equal(hold->thread, pthread_self()))
+        if (!status && hold->thread == gettid())
             status = FAIL(COVEY_ERROR_STATE, "%s would never return: this thread still holds %s",
                           call, label_describe(hold->job->uses[0].data->label).text);
     }
     spin_unlock(&runtime->node.submission);
     return status;
+}
+
+/* It may have been handed to a thread that Covey does not know, so the wait has to go on. */
+static void warn_if_abandoned(const covey_runtime *runtime, covey_hold *hold)
+{
+    if (hold->is_reported || (hold->thread && tgkill(getpid(), hold->thread, 0) == 0))
+        return;
+    hold->is_reported = true;
+    warn("rank %d is waiting with nothing to run, and %s has left %s held: some thread must "
+         "release it",
+         runtime->cluster.rank, hold->thread ? "a thread that has ended" : "a kernel",
+         label_describe(hold->job->uses[0].data->label).text);
 }
 
 bool holds_survey(covey_runtime *runtime, struct label_text *own)
@@ -347,7 +361,9 @@ bool holds_survey(covey_runtime *runtime, struct label_text *own)
     spin_lock(&runtime->node.submission);
     LIST_EACH (link, &runtime->holds) {
         covey_hold *hold = CONTAINER(link, covey_hold, link);
-        bool is_own = pthread_equal(hold->thread, pthread_self());
+        bool is_own = hold->thread == gettid();
+        if (is_ready(hold) && !is_own)
+            warn_if_abandoned(runtime, hold);
         has_others |= is_ready(hold) && !is_own;
         if (is_ready(hold) && is_own)
             *own = label_describe(hold->job->uses[0].data->label);

@@ -69,14 +69,11 @@ static covey_use expand(struct expansion *expansion, covey_use use)
         shape.form = FORM_SCRATCH;
         return write_new(expansion, shape, use.handle->label);
     }
-    const covey_kernel *kernel = expansion->task.kernel;
-    if (makes_partial(expansion, &use))
-        journal_note(use.handle, use.mode, (struct signature){kernel->name, kernel->hash},
-                     expansion->home);
-    if (makes_partial(expansion, &use))
-        return (covey_use){
-            stand_in(expansion, reduction_add(use.handle, expansion->home), FORM_PLAIN),
-            COVEY_MODE_COMMUTE};
+    if (makes_partial(expansion, &use)) {
+        struct data *partial =
+            reduction_add(use.handle, signature_of_task(&expansion->task), expansion->home);
+        return (covey_use){stand_in(expansion, partial, FORM_PLAIN), COVEY_MODE_COMMUTE};
+    }
     return use.mode == COVEY_MODE_REDUCE ? (covey_use){use.handle, COVEY_MODE_UPDATE} : use;
 }
 

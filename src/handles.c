@@ -183,6 +183,8 @@ covey_status covey_handle_create(covey_runtime *runtime, const covey_handle_spec
         .reducer = {own.combine, own.identity}};
     if (!label_create(own.name, 0, &config.label))
         return FAIL(COVEY_ERROR_MEMORY, "no memory for handle \"%s\"", own.name);
+    if (own.shared && !own.name)
+        config.label = label_of_key(own.key);
     status = check(runtime, &own, &config);
     if (!status)
         status = create(runtime, &config, own.key, handle);

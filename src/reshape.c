@@ -73,7 +73,7 @@ static covey_status reshape(covey_handle *handle, const covey_handle_spec *spec,
                       pool_reserve(&node->pool, 3 * (data_footprint(node) + chore_footprint()));
     if (has_memory) {
         handle->shape = config.shape;
-        handle_advance(handle, handle->owner);
+        handle_advance(handle, signature_of_call(call), handle->owner);
     }
     if (has_memory && handle->data)
         handle->data = replace(handle->data, &config, keeps_value);

@@ -104,7 +104,7 @@ static bool paste(covey_array *pieces, size_t index)
                       (piece->owner == whole->owner || route_to_owner(piece, whole->owner)) &&
                       reserve(pieces);
     if (has_memory)
-        handle_advance(whole, whole->owner);
+        handle_advance(whole, signature_of_call("covey_array_join"), whole->owner);
     if (has_memory && whole->owner == whole->cluster->rank)
         chore_paste(piece->data, whole->data, at.row, at.column);
     handle_end_change(pieces->runtime);

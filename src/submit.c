@@ -162,7 +162,7 @@ static bool route_task(struct cluster *cluster, const covey_task *task, int home
 {
     struct node *node = cluster->node;
     struct route route = {.cluster = cluster,
-                          .signature = {task->kernel->name, task->kernel->hash},
+                          .signature = signature_of_task(task),
                           .home = home,
                           .uses = task->uses,
                           .use_count = task->use_count};
@@ -254,6 +254,8 @@ static covey_status submit_shared(covey_runtime *runtime, const covey_task *task
         status = route_expanded(runtime, task, survey);
     else if (!route_task(&runtime->cluster, task, survey->home))
         status = lack_memory(task);
+    if (!status && runtime->cluster.rank_count > 1)
+        journal_witness(&runtime->cluster.journal, task, survey->home);
     end_routing(node, task);
     cluster_send_ready(&runtime->cluster);
     return status;

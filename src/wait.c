@@ -89,8 +89,11 @@ struct ballot runtime_finish_tasks(covey_runtime *runtime, const char *call, cov
     migration_note_wait(cluster->migration, PHASE_VOTING);
     struct ballot ballot = ballot_create(cluster, call, mode);
     ballot.failure = failure_take(&runtime->node.failures);
-    ballot.balance = cluster->journal.balance;
+    if (cluster->rank_count > 1)
+        ballot.audit = journal_audit(&cluster->journal, cluster->rank);
     wave_run(cluster, &ballot);
+    if (ballot_is_unanimous(&ballot))
+        journal_forget_witnessed(&cluster->journal, cluster->rank_count);
     migration_note_wait(cluster->migration, PHASE_OUTSIDE);
     return ballot;
 }

@@ -61,8 +61,12 @@ struct label_text label_describe(struct label label)
 {
     struct label_text result = {"an unnamed handle"};
     const struct name *name = label.name;
+    if (!name && label.tile == label_of_event().tile)
+        return (struct label_text){"a task's event"};
+    if (!name && label.tile)
+        snprintf(result.text, sizeof result.text, "the handle with key %zu", label.tile - 1);
     if (!name)
-        return label.tile == label_of_event().tile ? (struct label_text){"a task's event"} : result;
+        return result;
     if (!name->tiles_down) {
         snprintf(result.text, sizeof result.text, "handle \"%.100s\"", name->text);
         return result;

@@ -9,7 +9,7 @@
 /* Zero is a handle without a name. */
 struct label {
     struct name *name;
-    size_t tile; /* Column by column, if the name is an array's. */
+    size_t tile; /* Column by column, if the name is an array's. Without a name, a key plus one. */
 };
 
 struct label_text {
@@ -21,6 +21,12 @@ bool label_create(const char *text, size_t tiles_down, struct label *label);
 
 /* For the pieces that `whole` is split into. */
 bool label_create_within(struct label whole, size_t pieces_down, struct label *label);
+
+/* For a shared handle without a name. */
+static inline struct label label_of_key(uint64_t key)
+{
+    return (struct label){.tile = key < SIZE_MAX - 1 ? key + 1 : 0};
+}
 
 static inline struct label label_of_event(void)
 {

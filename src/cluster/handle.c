@@ -1,6 +1,7 @@
 /* The owner's directory and the other ranks' copies. They stay in step without talking, because
  * both see the same tasks in the same order. */
 #include "cluster/handle.h"
+#include "base/hash.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -104,11 +105,15 @@ void handle_note_spread(covey_handle *handle)
         list_append(&handle->cluster->spread, &handle->spread);
 }
 
+bool handle_has_holder(const covey_handle *handle, int rank)
+{
+    return handle->holders[rank / WORD_BITS] & holder_bit(rank);
+}
+
 bool handle_add_holder(covey_handle *handle, int rank)
 {
-    uint64_t *word = &handle->holders[rank / WORD_BITS];
-    bool was_holder = *word & holder_bit(rank);
-    *word |= holder_bit(rank);
+    bool was_holder = handle_has_holder(handle, rank);
+    handle->holders[rank / WORD_BITS] |= holder_bit(rank);
     handle_note_spread(handle);
     return was_holder;
 }
@@ -118,11 +123,30 @@ static void clear_holders(covey_handle *handle)
     memset(handle->holders, 0, holder_words(handle->cluster) * sizeof *handle->holders);
 }
 
-void handle_advance(covey_handle *handle, int home)
+/* A rank that left this write out would take its copy for the current value. */
+static void note_outdated_copies(const covey_handle *handle, struct signature signature, int home)
 {
+    int rank = handle->cluster->rank;
+    if (!is_owned(handle) && handle->data && rank != home)
+        journal_note(handle, JOURNAL_OUTDATES, signature, rank);
+    for (size_t word = 0; is_owned(handle) && word < holder_words(handle->cluster); word++) {
+        for (uint64_t bits = handle->holders[word]; bits; bits &= bits - 1) {
+            int holder = (int)word * WORD_BITS + __builtin_ctzll(bits);
+            if (holder != home)
+                journal_note(handle, JOURNAL_OUTDATES, signature, holder);
+        }
+    }
+}
+
+void handle_advance(covey_handle *handle, struct signature signature, int home)
+{
+    if (handle->scope == SCOPE_SHARED)
+        note_outdated_copies(handle, signature, home);
     handle->version++;
     if (handle->scope != SCOPE_SHARED)
         return;
+    handle->history = hash_add(handle->history, signature.hash);
+    handle->maker = signature.name;
     handle->writer = home == handle->owner ? COVEY_NO_RANK : home;
     if (is_owned(handle)) {
         clear_holders(handle);

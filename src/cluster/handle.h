@@ -26,6 +26,8 @@ struct covey_handle {
     struct reduction *reduction; /* While it has partial values, on any rank. */
     uint64_t id;
     uint64_t version;
+    uint64_t history;  /* Of a shared one: a hash of what made its versions. */
+    const char *maker; /* Of the current one, for messages. */
     uint64_t *holders; /* On the owner: a bit for each other rank with the current version. */
     uint64_t few_holders;
     struct list spread;
@@ -54,14 +56,15 @@ bool handle_open_empty(covey_handle *handle, struct cluster *cluster,
 void handle_close(covey_handle *handle);
 void handle_drop_copy(covey_handle *handle);
 
-/* On the owner. Returns whether the rank was a holder already. */
+/* On the owner. The second returns whether the rank was a holder already. */
+bool handle_has_holder(const covey_handle *handle, int rank);
 bool handle_add_holder(covey_handle *handle, int rank);
 
 /* Some rank other than the owner now has the current version. */
 void handle_note_spread(covey_handle *handle);
 
 /* A task at `home` makes a new version. Needs data_footprint reserved. */
-void handle_advance(covey_handle *handle, int home);
+void handle_advance(covey_handle *handle, struct signature signature, int home);
 
 /* On every rank that has it. The last two need data_footprint reserved, and the first returns false
  * if memory ran out. */

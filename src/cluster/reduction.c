@@ -64,10 +64,11 @@ static struct data *create_partial(const covey_handle *handle)
     return data_create_empty(handle->cluster->node, handle->shape, handle->label);
 }
 
-struct data *reduction_add(covey_handle *handle, int home)
+struct data *reduction_add(covey_handle *handle, struct signature signature, int home)
 {
     struct reduction *reduction = handle->reduction;
-    handle_advance(handle, handle->owner);
+    journal_note(handle, COVEY_MODE_REDUCE, signature, home);
+    handle_advance(handle, signature, handle->owner);
     if (home != handle->owner) {
         reduction->homes[home / WORD_BITS] |= (uint64_t)1 << (home % WORD_BITS);
         reduction->is_spread = true;

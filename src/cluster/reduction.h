@@ -9,7 +9,7 @@
 /* On every rank that submits a task which reduces into the handle. The second needs its footprint
  * reserved, and returns the partial value for the task on its home and NULL elsewhere. */
 bool reduction_open(covey_handle *handle);
-struct data *reduction_add(covey_handle *handle, int home);
+struct data *reduction_add(covey_handle *handle, struct signature signature, int home);
 size_t reduction_add_footprint(const struct node *node);
 
 /* Submits this rank's part of combining them into the handle. Nothing to do if it has none. */

@@ -139,7 +139,7 @@ void route_outputs(const struct route *route)
         bool is_written = handle->mode & COVEY_MODE_WRITE;
         handle->mode = 0;
         if (is_written) {
-            handle_advance(handle, route->home);
+            handle_advance(handle, route->signature, route->home);
             hand_back(route, handle);
         }
     }
@@ -152,7 +152,7 @@ bool route_to_owner(covey_handle *handle, int owner)
 {
     covey_use use = {handle, COVEY_MODE_READ};
     struct route route = {.cluster = handle->cluster,
-                          .signature = {"covey_handle_move", hash_text("covey_handle_move")},
+                          .signature = signature_of_call("covey_handle_move"),
                           .home = owner,
                           .uses = &use,
                           .use_count = 1};
@@ -160,6 +160,8 @@ bool route_to_owner(covey_handle *handle, int owner)
         return false;
     /* Ranks that have left out its writers have counted fewer versions, so all start again. */
     handle->version = 0;
+    handle->history = 0;
+    handle->maker = NULL;
     route_inputs(&route, NULL);
     route_outputs(&route);
     handle_set_owner(handle, owner);

@@ -89,9 +89,12 @@ static void break_off(struct cluster *cluster)
     transfer_abandon_all(cluster);
 }
 
-void stall_judge_wave(struct cluster *cluster, const char *call)
+void stall_judge_wave(struct cluster *cluster, const char *call, const char *failure)
 {
-    if (!inquest_finds_difference(cluster, cluster->comm, call))
+    bool is_named = inquest_finds_difference(cluster, cluster->comm, call, true);
+    if (!is_named && failure)
+        set_error("%s", failure);
+    else if (!is_named)
         set_error("the ranks submitted different tasks before %s", call);
     break_off(cluster);
 }
@@ -150,8 +153,8 @@ static void name_calls(const struct cluster *cluster, const struct wait *wait)
 static void resolve(struct cluster *cluster, struct wait *wait, const char *obstacle)
 {
     bool is_collective = wait->kind == WAIT_FOR_ALL || wait->kind == WAIT_FOR_RANKS;
-    if (!inquest_finds_difference(cluster, cluster->stall.comm,
-                                  is_collective ? wait->call : NULL)) {
+    if (!inquest_finds_difference(cluster, cluster->stall.comm, is_collective ? wait->call : NULL,
+                                  false)) {
         if (lifts_limits(cluster, wait) || ends_waits_for_tasks(cluster, wait, obstacle))
             return;
         name_calls(cluster, wait);

@@ -43,7 +43,7 @@ void stall_close(struct cluster *cluster);
 void stall_look(struct cluster *cluster, struct wait *wait, bool is_at_rest, const char *obstacle);
 
 /* Collective, after a wave in which every rank was in this call, and whose balance was not zero. */
-void stall_judge_wave(struct cluster *cluster, const char *call);
+void stall_judge_wave(struct cluster *cluster, const char *call, const char *failure);
 
 /* For any thread, without the lock: the verdict, if there is one. */
 covey_status stall_status(const struct cluster *cluster);

@@ -39,7 +39,7 @@ static void combine(void *in, void *in_out, int *count, MPI_Datatype *type)
         memcpy(&kept, (char *)in_out + i * sizeof kept, sizeof kept);
         keep_extreme(&kept.lowest, &other.lowest, true);
         keep_extreme(&kept.highest, &other.highest, false);
-        kept.balance += other.balance;
+        audit_combine(&kept.audit, &other.audit);
         kept.packets_sent += other.packets_sent;
         kept.packets_received += other.packets_received;
         kept.errands += other.errands;
@@ -123,9 +123,12 @@ void wave_run(struct cluster *cluster, struct ballot *ballot)
     const struct purpose own = ballot->lowest;
     if (cluster->is_closing || !stall_status(cluster))
         cast(cluster, ballot, own.text);
-    if (ballot->balance && ballot_is_unanimous(ballot) && !stall_status(cluster)) {
+    /* Two homes of a reduction can differ unknown to the owner, and then a transfer fails. */
+    bool has_failed = ballot->failure.status == COVEY_ERROR_DISAGREEMENT;
+    if ((has_failed || !audit_passes(&ballot->audit)) && ballot_is_unanimous(ballot) &&
+        !stall_status(cluster)) {
         spin_lock(&cluster->lock);
-        stall_judge_wave(cluster, own.text);
+        stall_judge_wave(cluster, own.text, has_failed ? ballot->failure.message : NULL);
         cluster_unlock(cluster);
     }
     ballot_note_verdict(cluster, ballot);

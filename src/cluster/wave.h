@@ -16,7 +16,7 @@ struct purpose {
 struct ballot {
     struct purpose lowest;
     struct purpose highest;
-    uint64_t balance;
+    struct audit audit;
     uint64_t packets_sent;
     uint64_t packets_received;
     uint64_t errands;

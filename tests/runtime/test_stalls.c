@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #define EAGER "node.patience=0s "
 #define TRY_WAIT() covey_wait(runtime, COVEY_WAIT_DEFAULT)
@@ -64,10 +65,12 @@ TEST(tasks_in_another_order_are_named)
     for (int i = 0; i < 100; i++)
         SUBMIT(increment, COVEY_USES(COVEY_UPDATE(handles[(i + (i >= 50 && rank == 1)) % 2])),
                AT(1));
-    expect_verdict(TRY_WAIT(),
-                   "at use 51 on rank 1 of rank 0's handles, rank 1 has \"increment\" update "
-                   "handle \"y\" (version 25, 1 by 1 of 8 bytes), but rank 0 has "
-                   "\"increment\" update handle \"x\"");
+    expect_verdict(
+        TRY_WAIT(),
+        "at use 51 on rank 1 of rank 0's handles, rank 1 has \"increment\" update "
+        "handle \"y\" (version 25 from \"increment\", copied already, 1 by 1 of 8 bytes), "
+        "but rank 0 has "
+        "\"increment\" update handle \"x\"");
 }
 
 TEST(another_kernel_is_named)
@@ -106,6 +109,93 @@ TEST(a_skipped_reduction_is_named)
     if (rank != 1)
         SUBMIT(increment, COVEY_USES(COVEY_REDUCE(sum)), AT(1));
     expect_verdict(TRY_WAIT(), "rank 0 has \"increment\" reduce into handle \"sum\"");
+}
+
+/* No value crosses ranks in these, so only the other ranks' list of tasks shows the mistake. */
+TEST(a_home_that_strays_on_its_own_handles_is_named)
+{
+    start(EAGER);
+    covey_handle *x = named("x", 0, 0, 1);
+    SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)));
+    WAIT();
+    if (rank != 0)
+        SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)));
+    expect_verdict(TRY_WAIT(),
+                   "at rank 0's task 1 since the last wait, rank 1 has \"increment\" "
+                   "update handle \"x\", but rank 0 has no such task before covey_wait");
+
+    start(EAGER);
+    x = named("x", 0, 1, 1);
+    covey_kernel *kernels[] = {KERNEL(increment), KERNEL(note)};
+    for (int i = 0; i < 10; i++)
+        assert_ok(covey_submit(runtime, &COVEY_TASK(kernels[(i + (i >= 4 && rank == 1)) % 2],
+                                                    COVEY_USES(COVEY_UPDATE(x)))));
+    expect_verdict(TRY_WAIT(), "at rank 1's task 5 since the last wait, rank 0 has \"increment\" "
+                               "update handle \"x\", but rank 1 has \"note\" update");
+
+    start(EAGER);
+    covey_handle *inputs[] = {named("a", 1, 0, 1), named("b", 2, 0, 1)};
+    SUBMIT(fold, COVEY_USES(COVEY_READ(inputs[rank == 0]), COVEY_UPDATE(named("x", 0, 0, 1))));
+    expect_verdict(TRY_WAIT(), "update handle \"x\", but rank 0 has it with other handles");
+
+    start(EAGER);
+    SUBMIT(increment, COVEY_USES(COVEY_UPDATE(named(NULL, 7, rank == 0, 1))));
+    expect_verdict(TRY_WAIT(), "rank 0 has \"increment\" update the handle with key 7, but rank 1");
+}
+
+/* Every rank leaves out the others' tasks, as it may, so that no rank has them all. */
+static void submit_own_task(void)
+{
+    SUBMIT(increment, COVEY_USES(COVEY_UPDATE(named("own", 50 + (uint64_t)rank, rank, 1))));
+}
+
+TEST(writers_in_another_order_are_named_by_a_reader)
+{
+    start(EAGER);
+    submit_own_task();
+    covey_handle *x = named("x", 0, 0, 1);
+    covey_kernel *kernels[] = {KERNEL(increment), KERNEL(note)};
+    for (int i = 0; i < 2; i++)
+        assert_ok(covey_submit(
+            runtime, &COVEY_TASK(kernels[(i + (rank == 1)) % 2], COVEY_USES(COVEY_UPDATE(x)))));
+    SUBMIT(note, COVEY_USES(COVEY_READ(x)), AT(1));
+    expect_verdict(TRY_WAIT(), "(version 2 from \"increment\", 1 by 1 of 8 bytes), but rank 0 has "
+                               "\"note\" read handle \"x\" (version 2 from \"note\"");
+}
+
+TEST(a_copy_that_a_rank_keeps_or_drops_by_itself_is_named)
+{
+    start(EAGER);
+    covey_handle *x = named("x", 0, 0, 1);
+    SUBMIT(note, COVEY_USES(COVEY_READ(x)), AT(1));
+    if (rank != 1)
+        SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)));
+    expect_verdict(TRY_WAIT(), "but rank 0 has \"increment\" outdate a copy of handle \"x\"");
+
+    for (int dropper = 0; dropper < 2; dropper++) {
+        start(EAGER);
+        x = named("x", 0, 0, 1);
+        SUBMIT(note, COVEY_USES(COVEY_READ(x)), AT(1));
+        if (rank == dropper)
+            assert_ok(covey_handle_drop_copies(x));
+        SUBMIT(note, COVEY_USES(COVEY_READ(x)), AT(1));
+        expect_verdict(TRY_WAIT(), "\"note\" read handle \"x\" (version 0, copied already, ");
+    }
+}
+
+TEST(another_reduction_is_named)
+{
+    const char *verdicts[] = {
+        "(version 0, combined by \"increment\", ",
+        "but rank 0 has it with other earlier writers, another key or `identity`"};
+    for (size_t i = 0; i < COUNT(verdicts); i++) {
+        start(EAGER);
+        covey_kernel *odd = rank == 1 ? KERNEL(increment) : NULL;
+        covey_handle *sum = HANDLE(.rows = 1, .shared = true, .identity = i ? odd : NULL,
+                                   .combine = odd && !i ? odd : KERNEL(fold));
+        SUBMIT(increment, COVEY_USES(COVEY_REDUCE(sum)), AT(1));
+        expect_verdict(TRY_WAIT(), verdicts[i]);
+    }
 }
 
 TEST(a_full_window_returns_the_verdict_from_a_submission)
@@ -236,6 +326,39 @@ TEST(a_wait_behind_the_threads_own_hold_fails)
     WAIT();
 }
 
+static covey_hold *abandoned;
+
+static void *hold_and_end(void *handle)
+{
+    abandoned = ACQUIRE(handle, .mode = COVEY_MODE_UPDATE);
+    return NULL;
+}
+
+static void *release_once_warned(void *unused)
+{
+    AWAIT(lseek(STDERR_FILENO, 0, SEEK_END) > 0);
+    assert_ok(covey_release(abandoned));
+    return unused;
+}
+
+TEST(a_hold_whose_thread_has_ended_is_named_and_can_still_be_released)
+{
+    start(EAGER);
+    covey_handle *handle = HANDLE(.name = "left", .rows = 1);
+    on_thread(hold_and_end, handle);
+    SUBMIT(increment, COVEY_USES(COVEY_UPDATE(handle)));
+    sandbox_create();
+    warnings_begin();
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, release_once_warned, NULL), 0);
+    WAIT();
+    pthread_join(thread, NULL);
+    assert_non_null(
+        strstr(warnings_end(), "a thread that has ended has left handle \"left\" held"));
+    sandbox_remove();
+    assert_int_equal(value_of(handle), 1);
+}
+
 TEST(a_hold_or_a_queue_that_blocks_by_way_of_another_rank_is_named)
 {
     for (int is_queue = 0; is_queue < 2; is_queue++) {
@@ -274,7 +397,7 @@ TEST(a_call_or_a_signal_prints_what_tasks_wait_for)
              !strstr(text, rank ? "waits for rank 0 to send it" : "holds handle \"x\""); tries++) {
             assert_true(tries < 1000);
             warnings_begin();
-            assert_true(is_signal ? raise(SIGUSR1) == 0 : covey_dump(runtime) == COVEY_OK);
+            assert_true(is_signal ? raise(SIGUSR2) == 0 : covey_dump(runtime) == COVEY_OK);
             linger();
             text = warnings_end();
         }
@@ -285,7 +408,7 @@ TEST(a_call_or_a_signal_prints_what_tasks_wait_for)
     MPI_Barrier(MPI_COMM_WORLD);
     assert_ok(covey_release(hold));
     stop(NULL);
-    assert_true(signal(SIGUSR1, SIG_DFL) == SIG_DFL);
+    assert_true(signal(SIGUSR2, SIG_DFL) == SIG_DFL);
 }
 
 int main(int argc, char **argv)
@@ -298,6 +421,10 @@ int main(int argc, char **argv)
         CASE(another_shape_is_named),
         CASE(another_owner_is_named),
         CASE(a_skipped_reduction_is_named),
+        CASE(a_home_that_strays_on_its_own_handles_is_named),
+        CASE(writers_in_another_order_are_named_by_a_reader),
+        CASE(a_copy_that_a_rank_keeps_or_drops_by_itself_is_named),
+        CASE(another_reduction_is_named),
         CASE(a_full_window_returns_the_verdict_from_a_submission),
         CASE(a_missing_collective_call_is_named),
         CASE(closing_early_is_named),
@@ -305,6 +432,7 @@ int main(int argc, char **argv)
         CASE(slow_kernels_absent_ranks_and_other_threads_raise_no_alarm),
         CASE(a_limit_that_stalls_a_correct_program_is_lifted),
         CASE(a_wait_behind_the_threads_own_hold_fails),
+        CASE(a_hold_whose_thread_has_ended_is_named_and_can_still_be_released),
         CASE(a_hold_or_a_queue_that_blocks_by_way_of_another_rank_is_named),
         CASE(a_call_or_a_signal_prints_what_tasks_wait_for)};
     return RUN_TESTS(tests);
