@@ -10,9 +10,14 @@ add_library(app_files STATIC common/failure.c common/files.c common/input.c comm
 target_include_directories(app_files PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(app_files PUBLIC covey_support PkgConfig::ZLIB m)
 
-add_library(app_common STATIC common/app.c common/job.c common/measure.c common/options.c
-  common/parallel.c common/progress.c common/report.c)
-target_link_libraries(app_common PUBLIC app_files Covey::covey PkgConfig::JANSSON Threads::Threads)
+# Bound to neither form of the library, since the tools link its inner parts.
+add_library(app_frame STATIC common/app.c common/job.c common/median.c common/options.c
+  common/parallel.c common/progress.c)
+target_include_directories(app_frame PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(app_frame PUBLIC app_files MPI::MPI_C PkgConfig::JANSSON Threads::Threads)
+
+add_library(app_common STATIC common/measure.c common/report.c)
+target_link_libraries(app_common PUBLIC app_frame Covey::covey)
 
 add_library(app_blas STATIC common/blas.c)
 target_link_libraries(app_blas PUBLIC app_common PkgConfig::OPENBLAS)

@@ -71,6 +71,7 @@ static covey_status wind_up(covey_runtime *runtime)
     node_stop(&runtime->node);
     if (!ballot.failure.status)
         ballot.failure = failure_take(&runtime->node.failures);
+    trial_report(runtime);
     save_models(&runtime->node, runtime->comm);
     covey_status trace_status = tracer_write(runtime);
     covey_status status = ballot_status(&ballot);

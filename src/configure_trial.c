@@ -38,9 +38,12 @@ static json_t *describe_settings(const covey_runtime *runtime)
     return settings;
 }
 
-static void report(const covey_runtime *runtime, double seconds)
+void trial_report(const covey_runtime *runtime)
 {
     const struct trial *trial = &runtime->trial;
+    if (!trial->text[0] || runtime->cluster.rank != 0)
+        return;
+    double seconds = clock_now() - runtime->opened_at;
     json_t *all =
         json_pack("{sf si si ss so}", "seconds", seconds, "ranks", runtime->cluster.rank_count,
                   "gpu_ranks", trial->counts.gpu_ranks, "policy", runtime->node.config.policy->name,
@@ -54,18 +57,6 @@ static void report(const covey_runtime *runtime, double seconds)
         fprintf(stderr, TRIAL_MARKER "%s\n", line);
     free(line);
     json_decref(all);
-}
-
-/* The communicator is freed when every rank's tasks have ended, or when opening has failed. */
-static int report_if_closed(MPI_Comm comm, int key, void *context, void *extra)
-{
-    (void)comm;
-    (void)key;
-    (void)extra;
-    const covey_runtime *runtime = context;
-    if (runtime->cluster.is_closing)
-        report(runtime, clock_now() - runtime->opened_at);
-    return MPI_SUCCESS;
 }
 
 void trial_begin(covey_runtime *runtime)
@@ -82,12 +73,4 @@ void trial_begin(covey_runtime *runtime)
     }
     MPI_Allreduce(MPI_IN_PLACE, &trial->counts, sizeof trial->counts / sizeof(int), MPI_INT,
                   MPI_SUM, runtime->comm);
-    int rank;
-    MPI_Comm_rank(runtime->comm, &rank);
-    if (rank != 0)
-        return;
-    int key;
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, report_if_closed, &key, NULL);
-    MPI_Comm_set_attr(runtime->comm, key, runtime);
-    MPI_Comm_free_keyval(&key);
 }

@@ -20,7 +20,10 @@ struct trial {
 /* Collective. Gives every rank the trial of rank 0, and notes the config file in `sources`. */
 void trial_receive(covey_runtime *runtime, struct settings_sources *sources);
 
-/* Collective, once the ranks are placed. Has rank 0 report when the runtime has closed. */
+/* Collective, once the ranks are placed. */
 void trial_begin(covey_runtime *runtime);
+
+/* Once every rank's tasks have ended. Only rank 0 speaks. */
+void trial_report(const covey_runtime *runtime);
 
 #endif

@@ -6,7 +6,7 @@
 
 static char message[FAILURE_CAPACITY];
 
-void failure_record(const char *format, ...)
+void failure_note(const char *format, ...)
 {
     if (message[0])
         return;

@@ -13,10 +13,10 @@ enum { FAILURE_CAPACITY = 1024 };
 
 /* Keeps the message, unless there is one already: later failures tend to follow from the first.
  * For the main thread only. */
-__attribute__((format(printf, 1, 2))) void failure_record(const char *format, ...);
+__attribute__((format(printf, 1, 2))) void failure_note(const char *format, ...);
 
 /* Records a message and yields `result`. */
-#define FAILURE(result, ...) (failure_record(__VA_ARGS__), (outcome)(result))
+#define FAILURE(result, ...) (failure_note(__VA_ARGS__), (outcome)(result))
 #define OUT_OF_MEMORY() FAILURE(OUTCOME_FAILED, "out of memory")
 
 /* Empty if nothing has failed. */

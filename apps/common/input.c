@@ -21,9 +21,9 @@ void input_blame(const struct input *input, const char *format, ...)
     vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
     if (input->line)
-        failure_record("%s:%zu: %s", input->name, input->line, reason);
+        failure_note("%s:%zu: %s", input->name, input->line, reason);
     else
-        failure_record("%s: %s", input->name, reason);
+        failure_note("%s: %s", input->name, reason);
 }
 
 outcome input_open(struct input *input, const char *name)

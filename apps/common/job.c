@@ -60,7 +60,7 @@ outcome job_first_failure(outcome local)
     snprintf(failure.message, sizeof failure.message, "%s", failure_message());
     MPI_Bcast(&failure, sizeof failure, MPI_BYTE, first, MPI_COMM_WORLD);
     failure_forget();
-    failure_record("%s", failure.message);
+    failure_note("%s", failure.message);
     return failure.result;
 }
 

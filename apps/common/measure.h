@@ -1,8 +1,9 @@
-/* Timed runs of a task program. All calls but median are collective. */
+/* Timed runs of a task program. All calls are collective. */
 #ifndef APPS_COMMON_MEASURE_H
 #define APPS_COMMON_MEASURE_H
 
 #include "common/app.h"
+#include "common/median.h"
 
 struct workload {
     void (*reset)(void *context);     /* Optional and untimed: restores the initial data. */
@@ -19,8 +20,5 @@ outcome measure_once(struct app *app, const struct workload *workload, double *s
 
 /* The runs that --cold and --repeat ask for; their median goes to app->seconds. */
 outcome measure(struct app *app, const struct workload *workload);
-
-/* Sorts `values`. */
-double median(double *values, size_t count);
 
 #endif

@@ -1,10 +1,8 @@
 # covey-report: its findings and figures on made-up traces, its command line, and real runs.
 
-# With the library's settings alone: some of its other inner names are the programs' too.
-file(GLOB settings_sources ${PROJECT_SOURCE_DIR}/src/base/settings*.c)
-add_library(made_up_traces STATIC made_up.c ${settings_sources} ${PROJECT_SOURCE_DIR}/src/base/status.c)
-target_include_directories(made_up_traces PUBLIC ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(made_up_traces PUBLIC tool_report PkgConfig::YAML)
+add_library(made_up_traces STATIC made_up.c)
+target_include_directories(made_up_traces PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(made_up_traces PUBLIC tool_report tool_covey)
 
 add_executable(large-trace large_trace.c)
 target_link_libraries(large-trace PRIVATE made_up_traces)

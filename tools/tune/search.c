@@ -152,7 +152,7 @@ static bool run_round(struct search *search, struct field *field, int round, dou
         double seconds = time_run(search, candidate, reserve, stage);
         if (seconds > 0) {
             candidate->seconds[candidate->runs++] = seconds;
-            candidate->median = median_of(candidate->seconds, candidate->runs);
+            candidate->median = median(candidate->seconds, candidate->runs);
         }
     }
     return true;

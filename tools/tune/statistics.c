@@ -10,19 +10,6 @@
 
 enum { MOST_MEANS = MOST_PAIRS * (MOST_PAIRS + 1) / 2 };
 
-static int compare(const void *left, const void *right)
-{
-    const double *one = left;
-    const double *other = right;
-    return (*one > *other) - (*one < *other);
-}
-
-double median_of(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, compare);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
-
 /* How many of the lowest sums of randomly chosen ranks are together no likelier than RISK. */
 static size_t count_rare_sums(size_t pairs)
 {
@@ -45,7 +32,7 @@ struct speedup speedup_of(const double *ratios, size_t count)
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j <= i; j++)
             means[mean_count++] = (log(ratios[i]) + log(ratios[j])) / 2;
-    double middle = median_of(means, mean_count);
+    double middle = median(means, mean_count);
     size_t rare = count_rare_sums(count);
     return (struct speedup){.estimate = exp(middle), .least = rare ? exp(means[rare - 1]) : 0};
 }

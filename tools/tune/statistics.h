@@ -2,7 +2,7 @@
 #ifndef TOOLS_TUNE_STATISTICS_H
 #define TOOLS_TUNE_STATISTICS_H
 
-#include <stddef.h>
+#include "common/median.h"
 
 /* Of claiming a gain where there is none. */
 #define RISK 0.01
@@ -18,8 +18,5 @@ struct speedup {
 
 /* From 1 to MOST_PAIRS ratios. Each is of two runs whose order a coin decided. */
 struct speedup speedup_of(const double *ratios, size_t count);
-
-/* Sorts `values`. */
-double median_of(double *values, size_t count);
 
 #endif
