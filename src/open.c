@@ -97,6 +97,28 @@ static covey_status assemble(covey_runtime *runtime, const covey_options *given,
     return status;
 }
 
+/* A program that was linked with the other family of MPI answers Covey's calls too, and would take
+ * its handles for garbage. Only an MPI that names that family is refused, as derivatives vary. */
+static covey_status check_mpi_family(void)
+{
+#ifdef OPEN_MPI
+    const char *own = "Open MPI";
+    const char *other = "MPICH";
+#else
+    const char *own = "MPICH or an MPI like it";
+    const char *other = "Open MPI";
+#endif
+    /* MPICH's limit, which is far above Open MPI's. */
+    char version[8192 + MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    MPI_Get_library_version(version, &length);
+    if (strncmp(version, other, strlen(other)) == 0)
+        return FAIL(COVEY_ERROR_STATE,
+                    "Covey was built with %s, but the program uses %s: build both with one MPI",
+                    own, other);
+    return COVEY_OK;
+}
+
 static covey_status check_mpi(MPI_Comm comm)
 {
     int is_initialized;
@@ -104,6 +126,9 @@ static covey_status check_mpi(MPI_Comm comm)
     int level;
     int is_main;
     int is_inter = 0;
+    covey_status status = check_mpi_family();
+    if (status)
+        return status;
     MPI_Initialized(&is_initialized);
     MPI_Finalized(&is_finalized);
     if (!is_initialized || is_finalized)
