@@ -17,7 +17,7 @@ static void survey_rank(struct machine *machine, const covey_runtime *runtime)
         const covey_worker *worker = covey_worker_at(runtime, i);
         if (worker->kind == COVEY_KIND_GPU) {
             if (machine->gpu_count < MOST_GPUS)
-                machine->gpus[machine->gpu_count++] = worker->device;
+                machine->gpus[machine->gpu_count++] = worker->cuda_device;
             continue;
         }
         own->threads++;

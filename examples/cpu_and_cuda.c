@@ -67,7 +67,7 @@ int main(int argc, char **argv)
         if (covey_handle_owner(covey_tile(x, i, 0)) == rank)
             wrong += count_wrong(covey_tile(x, i, 0), i * TILE);
     covey_stats stats = COVEY_STATS();
-    check(covey_stats_read(runtime, &stats));
+    check(covey_stats_query(runtime, &stats));
     printf("rank %d ran %d tasks on CPUs and %d on its %d GPUs; %d values are wrong\n", rank,
            (int)stats.tasks_cpu, (int)stats.tasks_gpu, gpus, wrong);
     check(covey_close(runtime));

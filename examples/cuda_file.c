@@ -43,7 +43,7 @@ int main(int argc, char **argv)
 
     /* By default the grid has a thread for each element of the task's first handle. */
     covey_implementation from_file =
-        COVEY_IMPLEMENTATION(.file = argc > 1 ? argv[1] : "cuda_file.ptx", .function = "axpy",
+        COVEY_IMPLEMENTATION(.file = argc > 1 ? argv[1] : "cuda_file.ptx", .symbol = "axpy",
                              .geometry = {.block = {128}});
     covey_kernel *axpy;
     check(covey_kernel_create(

@@ -49,7 +49,7 @@ static bool solve(MPI_Comm comm)
     covey_array *tiles;
     check(covey_open(comm, NULL, &runtime));
     check(covey_kernel_create(
-        runtime, &COVEY_KERNEL(.name = "burn", .cpu = burn_tile, .movable = true), &kernel));
+        runtime, &COVEY_KERNEL(.name = "burn", .cpu = burn_tile, .is_movable = true), &kernel));
     check(covey_array_create(runtime,
                              &COVEY_ARRAY(.ptr = heat, .rows = (size_t)count, .tile_rows = 32,
                                           .element_size = sizeof *heat, .is_private = true),
@@ -66,7 +66,7 @@ static bool solve(MPI_Comm comm)
     print_result(heat, count, start, rank, comm);
 
     covey_stats stats = COVEY_STATS();
-    check(covey_stats_read(runtime, &stats));
+    check(covey_stats_query(runtime, &stats));
     printf("solver %d ran %d tasks for others\n", rank, (int)stats.tasks_migrated);
     check(covey_close(runtime));
     return is_right(heat, first, count);

@@ -68,7 +68,7 @@ int main(int argc, char **argv)
     covey_kernel *draw;
     check(covey_open(MPI_COMM_WORLD, NULL, &runtime));
     check(covey_kernel_create(
-        runtime, &COVEY_KERNEL(.name = "draw", .cpu = draw_tile, .movable = true), &draw));
+        runtime, &COVEY_KERNEL(.name = "draw", .cpu = draw_tile, .is_movable = true), &draw));
 
     static int picture[SIDE * SIDE];
     int rank = covey_rank(runtime);
@@ -77,7 +77,7 @@ int main(int argc, char **argv)
     check(covey_wait(runtime, COVEY_WAIT_DEFAULT));
 
     covey_stats stats = COVEY_STATS();
-    check(covey_stats_read(runtime, &stats));
+    check(covey_stats_query(runtime, &stats));
     printf("rank %d ran %d tasks, %d of them for others\n", rank, (int)stats.tasks,
            (int)stats.tasks_migrated);
     check(covey_close(runtime));

@@ -139,7 +139,7 @@ int main(int argc, char **argv)
     struct shower shower = {0};
     check(covey_open(MPI_COMM_WORLD, NULL, &shower.runtime));
     check(covey_kernel_create(shower.runtime,
-                              &COVEY_KERNEL(.name = "advance", .cpu = advance, .movable = true),
+                              &COVEY_KERNEL(.name = "advance", .cpu = advance, .is_movable = true),
                               &shower.advance));
     check(covey_kernel_create(shower.runtime, &COVEY_KERNEL(.name = "halve", .cpu = halve),
                               &shower.halve));

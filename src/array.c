@@ -171,7 +171,7 @@ static covey_status read_layout(const covey_array *array, const covey_array_spec
     spec.size = sizeof spec;
     spec.rows = array->down;
     spec.columns = array->across;
-    spec.tile_rows = spec.tile_columns = 1;
+    spec.tile_rows = spec.tile_columns = spec.element_size = 1;
     return tiling_create(array->runtime, &spec, tiling);
 }
 

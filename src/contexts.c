@@ -40,13 +40,16 @@ covey_status covey_context_create(covey_runtime *runtime, const covey_context_sp
     return status ? FAIL_IN(status, runtime, own.name) : COVEY_OK;
 }
 
-covey_status covey_context_resize(covey_context *context, const covey_context_spec *spec)
+covey_status covey_context_update(covey_context *context, const covey_context_spec *spec)
 {
     covey_status status = spec ? check(context, __func__) : FAIL_NULL("spec");
     if (status)
         return status;
     covey_context_spec own;
     status = read_options(&own, sizeof own, spec, "covey_context_spec");
+    if (!status && (own.name || own.parent || own.policy))
+        status =
+            FAIL(COVEY_ERROR_ARGUMENT, "only its `cpus`, `gpus`, `streams` and `sms` can change");
     if (!status)
         status = context_resize(context, &own);
     return status ? FAIL_IN(status, runtime_of_context(context), context->name) : COVEY_OK;
@@ -81,7 +84,7 @@ covey_status covey_context_set_default(covey_runtime *runtime, covey_context *co
     return COVEY_OK;
 }
 
-covey_status covey_context_read(covey_context *context, covey_context_info *info)
+covey_status covey_context_query(const covey_context *context, covey_context_info *info)
 {
     covey_status status = info ? check(context, __func__) : FAIL_NULL("info");
     if (status)

@@ -46,6 +46,8 @@ covey_status covey_event_wait(covey_event *event)
         return FAIL(COVEY_ERROR_STATE,
                     "covey_event_wait: only rank %d, the task's home, can wait for it",
                     event->handle.owner);
+    if (this_worker)
+        return FAIL(COVEY_ERROR_STATE, "a kernel cannot wait in covey_event_wait");
     covey_hold *hold;
     status = covey_acquire(&event->handle, NULL, &hold);
     return status ? status : covey_release(hold);

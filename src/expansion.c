@@ -127,7 +127,7 @@ void expansion_end(struct expansion *expansion, bool is_routed)
         if (!handle->data || handle->shape.form == FORM_PLAIN)
             continue;
         if (is_routed && handle->shape.form == FORM_EVENT)
-            chore_call_back(handle->data, task->callback, task->callback_context);
+            chore_call_back(handle->data, task->callback, task->callback_user);
         data_drop(handle->data);
     }
     if (expansion->event && is_routed)

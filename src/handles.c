@@ -91,14 +91,18 @@ static covey_status check(const covey_runtime *runtime, const covey_handle_spec 
                           const struct handle_config *config)
 {
     const struct cluster *cluster = &runtime->cluster;
-    if (!spec->shared && (spec->key || spec->owner))
-        return FAIL(COVEY_ERROR_ARGUMENT, "%s has a key or an owner, but is not `shared`",
+    if (!spec->is_shared && (spec->key || spec->owner))
+        return FAIL(COVEY_ERROR_ARGUMENT, "%s has a key or an owner, but lacks `is_shared`",
+                    label_describe(config->label).text);
+    /* A default would hide the mistake until the value is first copied. */
+    if (spec->rows && !spec->element_size)
+        return FAIL(COVEY_ERROR_ARGUMENT, "%s has rows, but no `element_size`",
                     label_describe(config->label).text);
     if (config->owner < 0 || config->owner >= cluster->rank_count)
         return FAIL(COVEY_ERROR_ARGUMENT, "the owner of %s is %d, but there are %d ranks",
                     label_describe(config->label).text, config->owner, cluster->rank_count);
     covey_status status = handle_check_config(runtime, config);
-    if (!status && spec->shared)
+    if (!status && spec->is_shared)
         status = runtime_check_opener(runtime, "a shared handle");
     if (!status && spec->ptr && config->owner == cluster->rank)
         status = node_check_memory(&runtime->node, spec->memory, "covey_handle_spec.memory");
@@ -175,15 +179,15 @@ covey_status covey_handle_create(covey_runtime *runtime, const covey_handle_spec
     if (status)
         return status;
     struct handle_config config = {
-        .scope = own.shared ? SCOPE_SHARED : SCOPE_PRIVATE,
-        .owner = own.shared ? own.owner : runtime->cluster.rank,
+        .scope = own.is_shared ? SCOPE_SHARED : SCOPE_PRIVATE,
+        .owner = own.is_shared ? own.owner : runtime->cluster.rank,
         .shape = {own.rows, own.columns ? own.columns : 1, own.element_size ? own.element_size : 1,
                   own.is_counted ? FORM_COUNTED : FORM_PLAIN},
         .origin = {own.ptr, own.stride ? own.stride : own.rows, own.memory},
         .reducer = {own.combine, own.identity}};
     if (!label_create(own.name, 0, &config.label))
         return FAIL(COVEY_ERROR_MEMORY, "no memory for handle \"%s\"", own.name);
-    if (own.shared && !own.name)
+    if (own.is_shared && !own.name)
         config.label = label_of_key(own.key);
     status = check(runtime, &own, &config);
     if (!status)
@@ -217,7 +221,7 @@ void handles_destroy_all(covey_runtime *runtime)
 
 int covey_handle_owner(const covey_handle *handle)
 {
-    return handle && handle->cluster ? handle->owner : -1;
+    return handle && handle->cluster ? handle->owner : COVEY_NO_RANK;
 }
 
 covey_handle *covey_placeholder(covey_runtime *runtime, int rank)

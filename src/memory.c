@@ -12,7 +12,7 @@ struct allocation {
 
 static int ordinal_of(const struct allocation *allocation)
 {
-    return node_gpu_worker(&allocation->runtime->node, allocation->memory)->view.device;
+    return node_gpu_worker(&allocation->runtime->node, allocation->memory)->view.cuda_device;
 }
 
 static covey_status obtain(struct allocation *allocation, size_t bytes)

@@ -40,29 +40,32 @@ covey_status covey_handle_drop_copies(covey_handle *handle)
 }
 
 /* With the cluster's lock, without which a passport could be freed, and the submission lock. */
-static covey_location locate(const covey_handle *handle)
+static covey_handle_info locate(const covey_handle *handle)
 {
     struct data *data = handle->data;
     int keeper = data ? data_keeper(data) : handle->owner;
     if (!data || keeper != COVEY_NO_RANK)
-        return (covey_location){.rank = keeper};
+        return (covey_handle_info){.rank = keeper};
     spin_lock(&data->lock);
     uint32_t valid = data->valid;
     spin_unlock(&data->lock);
-    return (covey_location){.rank = handle->cluster->rank,
-                            .memory = valid ? __builtin_ctz(valid) : COVEY_HOST};
+    return (covey_handle_info){.rank = handle->cluster->rank,
+                               .memory = valid ? __builtin_ctz(valid) : COVEY_HOST};
 }
 
-covey_status covey_handle_locate(const covey_handle *handle, covey_location *location)
+covey_status covey_handle_query(const covey_handle *handle, covey_handle_info *info)
 {
-    covey_status status = location ? handle_check(handle, __func__) : FAIL_NULL("location");
+    covey_status status = info ? handle_check(handle, __func__) : FAIL_NULL("info");
     if (status)
         return status;
     struct cluster *cluster = handle->cluster;
     spin_lock(&cluster->lock);
     spin_lock(&cluster->node->submission);
-    covey_location all = locate(handle);
+    covey_handle_info all = locate(handle);
+    all.rows = handle->shape.rows;
+    all.columns = handle->shape.columns;
+    all.element_size = handle->shape.element_size;
     spin_unlock(&cluster->node->submission);
     spin_unlock(&cluster->lock);
-    return write_result(location, &all, sizeof all, "covey_location");
+    return write_result(info, &all, sizeof all, "covey_handle_info");
 }

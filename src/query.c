@@ -9,12 +9,12 @@ const char *covey_version(void)
 
 int covey_rank(const covey_runtime *runtime)
 {
-    return runtime_is_open(runtime) ? runtime->cluster.rank : -1;
+    return runtime_is_open(runtime) ? runtime->cluster.rank : COVEY_NO_RANK;
 }
 
 int covey_rank_count(const covey_runtime *runtime)
 {
-    return runtime_is_open(runtime) ? runtime->cluster.rank_count : -1;
+    return runtime_is_open(runtime) ? runtime->cluster.rank_count : 0;
 }
 
 covey_status covey_setting(const covey_runtime *runtime, const char *name, const char **value)
@@ -39,7 +39,7 @@ const covey_worker *covey_worker_at(const covey_runtime *runtime, int index)
                                     : NULL;
 }
 
-covey_status covey_stats_read(const covey_runtime *runtime, covey_stats *stats)
+covey_status covey_stats_query(const covey_runtime *runtime, covey_stats *stats)
 {
     covey_status status = runtime_check_with(runtime, stats, "stats", __func__);
     if (status)

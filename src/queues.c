@@ -91,6 +91,12 @@ covey_status covey_queue_update(covey_queue *queue, const covey_queue_spec *spec
     covey_queue_spec own;
     covey_status status = check_live(queue, __func__);
     if (!status)
+        status = read_options(&own, sizeof own, spec, "covey_queue_spec");
+    if (!status &&
+        (own.name || own.level || own.context || own.in_flight || own.streams || own.stream))
+        status = FAIL(COVEY_ERROR_ARGUMENT,
+                      "covey_queue_update changes only `priority`, `share` and `deadline`");
+    if (!status)
         status = read_spec(&own, spec);
     if (status)
         return status;
@@ -103,15 +109,15 @@ covey_status covey_queue_update(covey_queue *queue, const covey_queue_spec *spec
     return COVEY_OK;
 }
 
-covey_status covey_queue_schedule(covey_runtime *runtime, covey_schedule schedule)
+covey_status covey_queue_set_scheduler(covey_runtime *runtime, covey_queue_scheduler scheduler)
 {
     covey_status status = runtime_check(runtime, __func__);
     if (status)
         return status;
-    if ((unsigned)schedule > COVEY_SCHEDULE_DEADLINE)
-        return FAIL(COVEY_ERROR_ARGUMENT, "%d is not a covey_schedule", (int)schedule);
+    if ((unsigned)scheduler > COVEY_SCHEDULER_DEADLINE)
+        return FAIL(COVEY_ERROR_ARGUMENT, "%d is not a covey_queue_scheduler", (int)scheduler);
     queues_lock(&runtime->node);
-    arbiter_set_schedule(&runtime->node.queues, schedule);
+    arbiter_set_schedule(&runtime->node.queues, scheduler);
     queues_unlock(&runtime->node);
     return COVEY_OK;
 }
@@ -244,7 +250,7 @@ covey_status covey_queue_launch(covey_queue *queue, covey_function *function, co
                                     args_size);
 }
 
-covey_status covey_queue_read(covey_queue *queue, covey_queue_info *info)
+covey_status covey_queue_query(const covey_queue *queue, covey_queue_info *info)
 {
     covey_status status = info ? check_live(queue, __func__) : FAIL_NULL("info");
     if (status)

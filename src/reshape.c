@@ -12,7 +12,7 @@ static covey_status read_config(const covey_handle *handle, const covey_handle_s
     covey_status status = read_options(&own, sizeof own, spec, "covey_handle_spec");
     if (status)
         return status;
-    if (own.name || own.shared || own.key || own.owner || own.combine || own.identity ||
+    if (own.name || own.is_shared || own.key || own.owner || own.combine || own.identity ||
         own.is_counted || (own.element_size && own.element_size != handle->shape.element_size))
         return FAIL(COVEY_ERROR_ARGUMENT,
                     "%s changes only the rows, the columns and the buffer of %s", call,

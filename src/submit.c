@@ -11,11 +11,16 @@
 
 covey_status submit_read_home(const covey_runtime *runtime, int field, const char *type, int *home)
 {
-    if (field < 0 || field > runtime->cluster.rank_count)
+    if (!field)
+        return COVEY_OK;
+    if (field < COVEY_RANK(0) / 2)
+        return FAIL(COVEY_ERROR_ARGUMENT, "%s.home is a plain %d: write COVEY_RANK(%d)", type,
+                    field, field);
+    int rank = field - COVEY_RANK(0);
+    if (rank < 0 || rank >= runtime->cluster.rank_count)
         return FAIL(COVEY_ERROR_ARGUMENT, "%s.home is COVEY_RANK(%d), but there are %d ranks", type,
-                    field - 1, runtime->cluster.rank_count);
-    if (field)
-        *home = field - 1;
+                    rank, runtime->cluster.rank_count);
+    *home = rank;
     return COVEY_OK;
 }
 
@@ -31,8 +36,8 @@ static covey_status check_fields(const covey_runtime *runtime, const covey_task 
         return REFUSE(task, "`args` does not hold %zu bytes", task->args_size);
     if ((unsigned)task->kind > COVEY_KIND_GPU)
         return REFUSE(task, "%d is not a covey_kind", (int)task->kind);
-    if (task->device < 0 || (task->device && task->kind == COVEY_KIND_CPU))
-        return REFUSE(task, "`device` must be zero or, unless `kind` is CPU, COVEY_GPU(index)");
+    if (task->gpu < 0 || (task->gpu && task->kind == COVEY_KIND_CPU))
+        return REFUSE(task, "`gpu` must be zero or, unless `kind` is CPU, COVEY_GPU(index)");
     if (task->context && !context_is_of(task->context, &runtime->node))
         return REFUSE(task, "its context has been destroyed, or belongs to another runtime");
     if (task->queue && (task->queue->node != &runtime->node || !atomic_load(&task->queue->is_live)))

@@ -92,6 +92,8 @@ covey_status tiling_create(const covey_runtime *runtime, const covey_array_spec 
     own->columns = own->columns ? own->columns : 1;
     own->tile_rows = own->tile_rows ? own->tile_rows : own->rows;
     own->tile_columns = own->tile_columns ? own->tile_columns : own->columns;
+    if (own->rows && !own->element_size)
+        return REFUSE(own, "it has rows, but no `element_size`");
     own->element_size = own->element_size ? own->element_size : 1;
     tiling->down = tiles_along(own->rows, own->tile_rows);
     tiling->across = tiles_along(own->columns, own->tile_columns);
@@ -108,7 +110,7 @@ int tiling_owner(const struct tiling *tiling, size_t row, size_t column)
     if (spec->is_private)
         return tiling->runtime->cluster.rank;
     if (spec->owner)
-        return spec->owner(row, column, spec->context);
+        return spec->owner(row, column, spec->user);
     return (int)(row % (size_t)spec->grid_rows) * spec->grid_columns +
            (int)(column % (size_t)spec->grid_columns);
 }
@@ -119,7 +121,7 @@ static covey_status locate(const struct tiling *tiling, size_t row, size_t colum
     const covey_array_spec *spec = &tiling->spec;
     struct origin *origin = &config->origin;
     if (spec->tile_ptr) {
-        origin->ptr = spec->tile_ptr(row, column, &origin->stride, spec->context);
+        origin->ptr = spec->tile_ptr(row, column, &origin->stride, spec->user);
         if (!origin->ptr)
             return FAIL(COVEY_ERROR_ARGUMENT, "tile_ptr gave NULL for %s",
                         label_describe(config->label).text);

@@ -48,7 +48,7 @@ static outcome create(struct axpy *axpy, size_t length, size_t vectors)
     axpy->y = axpy->x;
     axpy->y.name = "y";
     covey_kernel_spec spec = COVEY_KERNEL(.name = "axpy", .cpu = axpy_cpu, .cuda = axpy_cuda,
-                                          .work = axpy_work, .movable = true);
+                                          .work = axpy_work, .is_movable = true);
     outcome result = matrix_check_tiles(&axpy->x);
     if (!result)
         result = job_check_memory(2 * matrix_bytes(&axpy->x), "this --n with these --vectors");

@@ -46,7 +46,7 @@ void partitions_report(const struct partitions *partitions, struct app *app)
     json_t *tasks = json_array();
     for (int i = 0; i < partitions->count; i++) {
         covey_context_info info = COVEY_CONTEXT_INFO();
-        covey_context_read(partitions->children[i], &info);
+        covey_context_query(partitions->children[i], &info);
         json_array_append_new(sms, json_integer(info.sms));
         json_array_append_new(tasks, json_integer((json_int_t)info.tasks));
     }

@@ -101,7 +101,7 @@ static outcome create_infos(struct factorisation *factorisation)
     factorisation->infos = memset(infos, 0, tiles * sizeof(int));
     covey_array_spec spec =
         COVEY_ARRAY(.name = "info", .rows = tiles, .tile_rows = 1, .element_size = sizeof(int),
-                    .owner = info_owner, .ptr = infos, .context = (void *)factor);
+                    .owner = info_owner, .ptr = infos, .user = (void *)factor);
     return job_agree(covey_outcome(
         covey_array_create(factorisation->runtime, &spec, &factorisation->info_array)));
 }

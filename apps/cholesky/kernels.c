@@ -94,7 +94,7 @@ covey_status kernels_create(covey_runtime *runtime, covey_kernel *kernels[STEP_C
     covey_status status = COVEY_OK;
     for (int step = 0; step < STEP_COUNT && !status; step++) {
         specs[step].cuda = kernels_cuda[step];
-        specs[step].movable = true;
+        specs[step].is_movable = true;
         status = covey_kernel_create(runtime, &specs[step], &kernels[step]);
     }
     return status;

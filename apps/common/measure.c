@@ -23,11 +23,11 @@ outcome measure_once(struct app *app, const struct workload *workload, double *s
 {
     covey_stats before = COVEY_STATS();
     covey_stats after = COVEY_STATS();
-    outcome result = job_agree(covey_outcome(covey_stats_read(app->runtime, &before)));
+    outcome result = job_agree(covey_outcome(covey_stats_query(app->runtime, &before)));
     if (!result)
         result = measure_uncounted(app, workload, seconds);
     if (!result)
-        result = job_agree(covey_outcome(covey_stats_read(app->runtime, &after)));
+        result = job_agree(covey_outcome(covey_stats_query(app->runtime, &after)));
     if (!result)
         report_count(app, &before, &after);
     return result;

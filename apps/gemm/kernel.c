@@ -32,7 +32,7 @@ covey_status gemm_kernel_create(covey_runtime *runtime, size_t element_size, cov
     const char *name = element_size == sizeof(float) ? "gemm_single" : "gemm_double";
     return covey_kernel_create(runtime,
                                &COVEY_KERNEL(.name = name, .cpu = gemm_cpu, .cuda = gemm_cuda,
-                                             .work = gemm_work, .movable = true),
+                                             .work = gemm_work, .is_movable = true),
                                kernel);
 }
 

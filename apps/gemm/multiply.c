@@ -95,7 +95,7 @@ static outcome create_corner(struct multiplication *multiplication)
         COVEY_ARRAY(.name = "corner of A*B", .rows = tiles.m * c->rows.tile,
                     .columns = tiles.n * c->columns.tile, .tile_rows = c->rows.tile,
                     .tile_columns = c->columns.tile, .element_size = c->element_size,
-                    .owner = corner_owner, .context = (void *)c);
+                    .owner = corner_owner, .user = (void *)c);
     covey_status status = covey_array_create(runtime, &spec, &multiplication->corner);
     return job_agree(
         covey_outcome(status ? status : sum_kernel_create(runtime, &multiplication->sum)));

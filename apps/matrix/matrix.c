@@ -115,7 +115,7 @@ outcome matrix_share(struct matrix *matrix, covey_runtime *runtime)
                     .columns = matrix->columns.extent, .tile_rows = axis_length(&matrix->rows, 0),
                     .tile_columns = axis_length(&matrix->columns, 0),
                     .element_size = matrix->element_size, .owner = tile_owner,
-                    .tile_ptr = tile_memory, .context = matrix);
+                    .tile_ptr = tile_memory, .user = matrix);
     return job_agree(covey_outcome(covey_array_create(runtime, &spec, &matrix->array)));
 }
 

@@ -30,7 +30,7 @@ static int idle(const covey_call *call)
 static covey_task task_on(const struct probe *probe, const struct device *device,
                           const covey_use *uses, size_t count)
 {
-    return COVEY_TASK(probe->idle, .uses = uses, .use_count = count, .device = device->memory,
+    return COVEY_TASK(probe->idle, .uses = uses, .use_count = count, .gpu = device->memory,
                       .kind = device->memory ? COVEY_KIND_GPU : COVEY_KIND_CPU);
 }
 
@@ -51,11 +51,11 @@ static outcome time_hop(struct probe *probe, size_t bytes, int hops, double *tim
 {
     covey_status status = COVEY_OK;
     for (int end = 0; end < 2 && !status; end++)
-        status = covey_handle_create(probe->app->runtime,
-                                     &COVEY_HANDLE(.name = "probe", .rows = bytes, .shared = true,
-                                                   .key = probe->next_key++,
-                                                   .owner = probe->ends[end]->rank),
-                                     &probe->values[end]);
+        status = covey_handle_create(
+            probe->app->runtime,
+            &COVEY_HANDLE(.name = "probe", .rows = bytes, .element_size = 1, .is_shared = true,
+                          .key = probe->next_key++, .owner = probe->ends[end]->rank),
+            &probe->values[end]);
     outcome result = job_agree(covey_outcome(status));
     probe->hops = hops;
     struct workload workload = {.submit = bounce, .context = probe, .wait = COVEY_WAIT_COMPLETION};
@@ -87,8 +87,8 @@ static covey_status time_task(const struct probe *probe, const struct device *de
 {
     covey_runtime *runtime = probe->app->runtime;
     covey_use use = {.mode = COVEY_MODE_UPDATE};
-    covey_status status =
-        covey_handle_create(runtime, &COVEY_HANDLE(.name = "probe", .rows = 8), &use.handle);
+    covey_status status = covey_handle_create(
+        runtime, &COVEY_HANDLE(.name = "probe", .rows = 8, .element_size = 1), &use.handle);
     covey_task task = task_on(probe, device, &use, 1);
     double samples[TASK_SAMPLES] = {0};
     for (size_t i = 0; i < TASK_SAMPLES && !status; i++)

@@ -47,12 +47,12 @@ covey_status stopwatch_time_task(covey_runtime *runtime, const covey_task *task,
     covey_status status = COVEY_OK;
     for (size_t i = 0; i < task->use_count && !status; i++)
         if (task->uses[i].mode != COVEY_MODE_WRITE)
-            status = wait_for(task->uses[i].handle, task->device);
+            status = wait_for(task->uses[i].handle, task->gpu);
     double start = now();
     if (!status)
         status = covey_submit(runtime, task);
     if (!status)
-        status = wait_for(task->uses[0].handle, task->device);
+        status = wait_for(task->uses[0].handle, task->gpu);
     *time = now() - start;
     return status;
 }
@@ -71,7 +71,7 @@ static covey_status begin_round(struct stopwatch *watch, enum step_kind kind,
 {
     const struct search *search = watch->trial->search;
     covey_status status =
-        kind == STEP_START ? COVEY_OK : wait_for(task->uses[USE_FRONTIER].handle, task->device);
+        kind == STEP_START ? COVEY_OK : wait_for(task->uses[USE_FRONTIER].handle, task->gpu);
     end_round(watch);
     size_t size = 0;
     for (uint64_t arcs = search->frontier.arcs; kind != STEP_START && arcs > 0; arcs /= 8)

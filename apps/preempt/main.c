@@ -24,12 +24,14 @@ struct request {
 };
 
 /* A scheduler that a setting names counts, though the default's name asks for nothing. */
-static covey_schedule choose_schedule(const struct app *app, int flag)
+static covey_queue_scheduler choose_schedule(const struct app *app, int flag)
 {
     const char *name = "";
     covey_setting(app->runtime, "queues.scheduler", &name);
     int set = word_position(SCHEDULERS, '|', name, strlen(name));
-    return (covey_schedule)(flag != UNCHOSEN ? flag : set > 0 ? set : COVEY_SCHEDULE_PRIORITY);
+    return (covey_queue_scheduler)(flag != UNCHOSEN ? flag
+                                   : set > 0        ? set
+                                                    : COVEY_SCHEDULER_PRIORITY);
 }
 
 static outcome open_work(struct experiment *experiment, const struct workshop *workshop,
@@ -94,9 +96,9 @@ static outcome measure_all(struct experiment *experiment)
     double *seconds = room + most * 2 * PHASES;
     covey_stats before = COVEY_STATS();
     covey_stats after = COVEY_STATS();
-    covey_stats_read(app->runtime, &before);
+    covey_stats_query(app->runtime, &before);
     result = run_phases(experiment, findings, seconds);
-    covey_stats_read(app->runtime, &after);
+    covey_stats_query(app->runtime, &after);
     if (!result) {
         app->seconds = median(seconds, app->repeat);
         report_count(app, &before, &after);

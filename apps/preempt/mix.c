@@ -18,7 +18,7 @@ static uint32_t mix_block(struct mix_arguments arguments, size_t block)
 int mix_cpu(const covey_call *call)
 {
     uint32_t *words = call->data[0].ptr;
-    for (size_t block = call->progress; block < call->data[0].rows; block++) {
+    for (size_t block = call->resume_at; block < call->data[0].rows; block++) {
         if (covey_call_should_stop(call, block))
             break;
         words[block] += mix_block(*(const struct mix_arguments *)call->args, block);

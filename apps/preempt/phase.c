@@ -16,7 +16,7 @@ struct stage {
 bool phase_applies(const struct experiment *experiment, enum phase phase)
 {
     if (phase == PHASE_SHARES)
-        return experiment->level && experiment->schedule == COVEY_SCHEDULE_SHARES;
+        return experiment->level && experiment->schedule == COVEY_SCHEDULER_SHARES;
     return experiment->level ||
            (phase != PHASE_SCHEDULED && phase != PHASE_QUEUED && phase != PHASE_SUSPENDED);
 }
@@ -50,17 +50,17 @@ static covey_status create_queues(struct stage *stage)
     if (is_scheduled || phase == PHASE_QUEUED || phase == PHASE_SUSPENDED)
         patient.level = (covey_level)experiment->level;
     covey_queue_spec urgent = COVEY_QUEUE(.name = "foreground");
-    if (phase == PHASE_SHARES || (is_scheduled && experiment->schedule == COVEY_SCHEDULE_SHARES)) {
+    if (phase == PHASE_SHARES || (is_scheduled && experiment->schedule == COVEY_SCHEDULER_SHARES)) {
         urgent.level = patient.level;
         urgent.streams = phase == PHASE_SHARES ? patient.streams : 0;
         urgent.share = LARGER_SHARE;
-    } else if (is_scheduled && experiment->schedule == COVEY_SCHEDULE_DEADLINE) {
+    } else if (is_scheduled && experiment->schedule == COVEY_SCHEDULER_DEADLINE) {
         urgent.deadline = experiment->period;
     } else {
         urgent.priority = phase != PHASE_UNSCHEDULED;
     }
-    covey_status status = covey_queue_schedule(runtime, is_scheduled ? experiment->schedule
-                                                                     : COVEY_SCHEDULE_APPLICATION);
+    covey_status status = covey_queue_set_scheduler(
+        runtime, is_scheduled ? experiment->schedule : COVEY_SCHEDULER_APPLICATION);
     if (!status)
         status = covey_queue_create(runtime, &urgent, &stage->urgent);
     if (!status && phase != PHASE_UNQUEUED)
@@ -102,7 +102,7 @@ static covey_queue_info info_of(covey_queue *queue)
 {
     covey_queue_info info = COVEY_QUEUE_INFO();
     if (queue)
-        covey_queue_read(queue, &info);
+        covey_queue_query(queue, &info);
     return info;
 }
 
@@ -110,7 +110,7 @@ static covey_status run_job(const struct stage *stage)
 {
     struct findings *findings = stage->findings;
     bool suspends = stage->phase == PHASE_SCHEDULED &&
-                    stage->experiment->schedule == COVEY_SCHEDULE_APPLICATION;
+                    stage->experiment->schedule == COVEY_SCHEDULER_APPLICATION;
     double start = MPI_Wtime();
     if (suspends)
         covey_queue_suspend(stage->patient);

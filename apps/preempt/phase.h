@@ -22,7 +22,7 @@ enum { LARGER_SHARE = 3 };
 struct experiment {
     struct app *app;
     int level; /* 0 for none. */
-    covey_schedule schedule;
+    covey_queue_scheduler schedule;
     size_t jobs;
     double period;
     double

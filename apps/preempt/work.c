@@ -97,7 +97,7 @@ static covey_status submit_task(const struct work *work, covey_task task, covey_
 covey_status work_submit(struct work *work, covey_queue *queue, covey_event **event)
 {
     covey_task task = COVEY_TASK(NULL, .queue = queue, .kind = work->workshop->kind);
-    task.device = task.kind == COVEY_KIND_GPU ? COVEY_GPU(0) : COVEY_HOST;
+    task.gpu = task.kind == COVEY_KIND_GPU ? COVEY_GPU(0) : COVEY_HOST;
     covey_status status = COVEY_OK;
     for (size_t i = 0, count = work->chains * work->depth; !status && i < count; i++) {
         task.event = i + 1 == count ? event : NULL;

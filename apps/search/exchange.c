@@ -21,7 +21,7 @@ static covey_status create_frontier(struct making *making, const char *name, siz
     covey_handle_spec bitmap =
         COVEY_HANDLE(.name = name, .rows = vertices / WORD_BITS, .element_size = sizeof(uint32_t));
     if (owner != COVEY_NO_RANK && exchange->rank_count > 1) {
-        list.shared = bitmap.shared = true;
+        list.is_shared = bitmap.is_shared = true;
         list.owner = bitmap.owner = owner;
         list.key = making->next_key++;
         bitmap.key = making->next_key++;
@@ -37,7 +37,8 @@ static covey_status create_handles(struct making *making)
     struct exchange *exchange = making->exchange;
     const struct order *order = exchange->order;
     covey_status status = covey_handle_create(
-        exchange->runtime, &COVEY_HANDLE(.name = "summary", .rows = sizeof(struct summary)),
+        exchange->runtime,
+        &COVEY_HANDLE(.name = "summary", .rows = sizeof(struct summary), .element_size = 1),
         &exchange->summary);
     if (!status)
         status =

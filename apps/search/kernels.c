@@ -49,7 +49,7 @@ static covey_status create_kernel(struct search *search, enum step_kind kind, en
              only ? method_name(only) : "");
     covey_kernel_spec spec =
         COVEY_KERNEL(.name = name, .work = kind == STEP_PUSH ? push_work : vertex_work,
-                     .category = category_of, .movable = !only, .implementations = chosen);
+                     .category = category_of, .is_movable = !only, .implementations = chosen);
     for (enum method method = METHOD_CPU; method < METHODS; method++) {
         covey_implementation *next = &methods[method];
         *next = COVEY_IMPLEMENTATION(.name = method_name(method));

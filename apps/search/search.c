@@ -39,7 +39,7 @@ static covey_status submit_step(const struct search *search, size_t index, enum 
     covey_task task =
         COVEY_TASK(search->kernels[kind][method_of(segment, kind)], .uses = uses,
                    .use_count = kind == STEP_START ? USE_ARCS : STEP_USES, COVEY_ARGS(step),
-                   .kind = segment->kind, .device = segment->assignment.device);
+                   .kind = segment->kind, .gpu = segment->assignment.device);
     return search->submit && is_home ? search->submit(search->submit_context, index, kind, &task)
                                      : covey_submit(search->runtime, &task);
 }

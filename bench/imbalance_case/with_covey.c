@@ -40,7 +40,7 @@ static outcome create(struct program *program)
     covey_status status = covey_kernel_create(
         runtime,
         &COVEY_KERNEL(.name = "work", .cpu = bench->is_on_gpus ? NULL : work_on_cpu,
-                      .cuda = bench->is_on_gpus ? work_on_gpu : NULL, .movable = true),
+                      .cuda = bench->is_on_gpus ? work_on_gpu : NULL, .is_movable = true),
         &program->kernel);
     for (size_t number = 0; !status && number < shape_blocks(&bench->shape); number++) {
         if (shape_owner(&bench->shape, number) != job_rank())

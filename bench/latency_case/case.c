@@ -29,12 +29,13 @@ static outcome create(struct latency *bench)
     covey_status status = covey_kernel_create(
         runtime,
         &COVEY_KERNEL(.name = "count", .cpu = bench->is_on_gpus ? NULL : count_on,
-                      .cuda = bench->is_on_gpus ? count_on_gpu : NULL, .movable = true),
+                      .cuda = bench->is_on_gpus ? count_on_gpu : NULL, .is_movable = true),
         &bench->kernel);
     for (int rank = 0; rank < 2 && !status; rank++)
         status = covey_handle_create(runtime,
-                                     &COVEY_HANDLE(.rows = bench->bytes, .shared = true,
-                                                   .key = (uint64_t)rank, .owner = rank,
+                                     &COVEY_HANDLE(.rows = bench->bytes, .element_size = 1,
+                                                   .is_shared = true, .key = (uint64_t)rank,
+                                                   .owner = rank,
                                                    .ptr = rank == job_rank() ? bench->count : NULL),
                                      &bench->counts[rank]);
     return covey_outcome(status);

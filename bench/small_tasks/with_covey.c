@@ -12,7 +12,7 @@ struct program {
 
 static int run_independent(const covey_call *call)
 {
-    const struct graph *graph = call->context;
+    const struct graph *graph = call->user;
     graph->cells[call->worker].value++;
     return 0;
 }
@@ -33,7 +33,7 @@ static int run_stencil(const covey_call *call)
 {
     const covey_data *data = call->data;
     *(uint64_t *)data[3].ptr =
-        stencil_task(call->context, *(const uint64_t *)data[0].ptr, *(const uint64_t *)data[1].ptr,
+        stencil_task(call->user, *(const uint64_t *)data[0].ptr, *(const uint64_t *)data[1].ptr,
                      *(const uint64_t *)data[2].ptr);
     return 0;
 }
@@ -48,7 +48,7 @@ static covey_status create_kernel(covey_runtime *runtime, struct graph *graph,
                    [PATTERN_CHAIN] = {"chain", run_link},
                    [PATTERN_STENCIL] = {"stencil", run_stencil}};
     covey_kernel_spec spec =
-        COVEY_KERNEL(.name = kernels[graph->pattern].name, .context = graph, .movable = true);
+        COVEY_KERNEL(.name = kernels[graph->pattern].name, .user = graph, .is_movable = true);
     if (graph->is_on_gpu)
         spec.cuda = run_link_on_gpu;
     else
@@ -72,7 +72,7 @@ static outcome create(struct session *session)
             COVEY_HANDLE(.rows = 1, .element_size = sizeof(uint64_t),
                          .ptr = owner == job_rank() ? &graph->cells[i].value : NULL);
         if (graph->is_shared) {
-            spec.shared = true;
+            spec.is_shared = true;
             spec.key = i;
             spec.owner = owner;
         }

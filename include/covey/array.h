@@ -11,8 +11,8 @@ typedef struct covey_array_spec {
     size_t columns;      /* Default 1. */
     size_t tile_rows;    /* Default `rows`. The last tile of each dimension may be smaller. */
     size_t tile_columns; /* Default `columns`. */
-    size_t element_size; /* Default 1. */
-    bool is_private;     /* The tiles are private handles of this rank. */
+    size_t element_size; /* In bytes. Required. */
+    bool is_private;     /* Its tiles are this rank's alone. By default they are shared. */
 
     /* Block-cyclic by default: tile (i, j) is on rank (i % grid_rows) * grid_columns +
      * j % grid_columns. With both zero, a single column or row of tiles is dealt over all ranks,
@@ -20,7 +20,7 @@ typedef struct covey_array_spec {
     int grid_rows;
     int grid_columns;
     /* Or the user's mapping, which gives the same answers on every rank. */
-    int (*owner)(size_t tile_row, size_t tile_column, void *context);
+    int (*owner)(size_t tile_row, size_t tile_column, void *user);
 
     /* Optional: the user's memory, column by column with `stride` elements between columns. It is
      * this rank's tiles packed as in ScaLAPACK or, if private or with `owner`, the whole array.
@@ -28,10 +28,10 @@ typedef struct covey_array_spec {
     void *ptr;
     size_t stride;
     /* Or a buffer for each tile of this rank. `*stride` arrives as the tile's rows. */
-    void *(*tile_ptr)(size_t tile_row, size_t tile_column, size_t *stride, void *context);
+    void *(*tile_ptr)(size_t tile_row, size_t tile_column, size_t *stride, void *user);
     covey_memory memory; /* Where `ptr`, or what `tile_ptr` returns, is. */
 
-    void *context; /* For `owner` and `tile_ptr`, which are called only during creation. */
+    void *user; /* For `owner` and `tile_ptr`, which are called only during creation. */
 
     /* For each tile, as in covey_handle_spec. */
     covey_kernel *combine;
@@ -60,8 +60,8 @@ COVEY_API covey_handle *covey_each(covey_array *array);
 
 /* Copies a handle into an array of tiles, which have its owner and its reduction. A tile size of 0
  * is the handle's. The handle cannot be used until the array is joined, which copies the tiles back
- * and destroys the array, or is destroyed, which leaves the handle as it was. Both calls are made
- * as covey_handle_destroy is, and block only as covey_submit does. */
+ * and destroys the array, or is destroyed, which leaves the handle as it was. Both calls are
+ * ordered, and block only as covey_submit does. */
 COVEY_API covey_status covey_handle_split(covey_handle *handle, size_t tile_rows,
                                           size_t tile_columns, covey_array **pieces);
 COVEY_API covey_status covey_array_join(covey_array *pieces);

@@ -24,7 +24,7 @@ typedef struct covey_outlook {
     double horizon; /* cluster.horizon. */
     double lead;    /* How long work has lately taken to arrive once it was asked for. */
     uint64_t random;
-    void *context;
+    void *user;
 } covey_outlook;
 
 /* A ready task that the other rank could run. */
@@ -55,7 +55,7 @@ typedef struct covey_deal {
     double backlog; /* Until the inputs of the tasks that this rank has given away have left it. */
     double batch;   /* cluster.batch. */
     uint64_t random;
-    void *context;
+    void *user;
 } covey_deal;
 
 /* With neither `ask` nor `offer`, the rank neither gives nor takes tasks. */
@@ -65,7 +65,7 @@ typedef struct covey_balancer {
     int (*ask)(const covey_outlook *outlook);   /* A rank to ask for work now, or COVEY_NO_RANK. */
     int (*offer)(const covey_outlook *outlook); /* A rank to invite to ask, or COVEY_NO_RANK. */
     void (*choose)(const covey_deal *deal);     /* Default: covey_deal_choose. */
-    void *context;
+    void *user;
 } covey_balancer;
 
 #define COVEY_BALANCER(...) ((covey_balancer){.size = sizeof(covey_balancer), __VA_ARGS__})

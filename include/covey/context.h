@@ -39,10 +39,10 @@ typedef struct covey_context_spec {
 COVEY_API covey_status covey_context_create(covey_runtime *runtime, const covey_context_spec *spec,
                                             covey_context **context);
 
-/* Replaces its `cpus`, `gpus`, `streams` and `sms`; the other fields are ignored. Tasks that have
+/* Replaces its `cpus`, `gpus`, `streams` and `sms`; `spec` sets nothing else. Tasks that have
  * started finish where they are. Those that it can no longer run go to the rank's workers. A
  * failure changes nothing. */
-COVEY_API covey_status covey_context_resize(covey_context *context, const covey_context_spec *spec);
+COVEY_API covey_status covey_context_update(covey_context *context, const covey_context_spec *spec);
 
 /* Accepts NULL. Its pending tasks go to the rank's workers. It must have no child and no queue. */
 COVEY_API covey_status covey_context_destroy(covey_context *context);
@@ -66,6 +66,6 @@ typedef struct covey_context_info {
 #define COVEY_CONTEXT_INFO() ((covey_context_info){.size = sizeof(covey_context_info)})
 
 /* Set `info->size` first. */
-COVEY_API covey_status covey_context_read(covey_context *context, covey_context_info *info);
+COVEY_API covey_status covey_context_query(const covey_context *context, covey_context_info *info);
 
 #endif

@@ -1,5 +1,5 @@
-/* Everything that a program needs to run tasks. A balancer adds <covey/balancer.h>, and a kernel
- * that calls cuBLAS <covey/cublas.h>. */
+/* Everything that a program needs to run tasks. A policy adds <covey/policy.h>, a balancer
+ * <covey/balancer.h>, and a kernel that calls cuBLAS <covey/cublas.h>. */
 #ifndef COVEY_COVEY_H
 #define COVEY_COVEY_H
 

@@ -5,7 +5,7 @@
 #include <covey/kernel.h>
 #include <cublas_v2.h>
 
-static inline void *covey_cublas_create(const covey_call *call)
+static inline void *covey_internal_cublas_create(const covey_call *call)
 {
     cublasHandle_t handle = NULL;
     if (cublasCreate(&handle) != CUBLAS_STATUS_SUCCESS)
@@ -17,7 +17,7 @@ static inline void *covey_cublas_create(const covey_call *call)
     return handle;
 }
 
-static inline void covey_cublas_destroy(void *handle)
+static inline void covey_internal_cublas_destroy(void *handle)
 {
     cublasDestroy((cublasHandle_t)handle);
 }
@@ -26,7 +26,8 @@ static inline void covey_cublas_destroy(void *handle)
 static inline cublasHandle_t covey_cublas(const covey_call *call)
 {
     static const covey_resource resource = {sizeof(covey_resource), "covey.cublas",
-                                            covey_cublas_create, covey_cublas_destroy};
+                                            covey_internal_cublas_create,
+                                            covey_internal_cublas_destroy};
     return (cublasHandle_t)covey_call_resource(call, &resource);
 }
 

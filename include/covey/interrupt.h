@@ -6,8 +6,8 @@
 #include <covey/kernel.h>
 
 /* In a `cpu` function. If it returns true, return 0 at once: the function will be called again with
- * this `progress` in its call, and with its data as it left them. */
-COVEY_API bool covey_call_should_stop(const covey_call *call, uint64_t progress);
+ * this `resume_at` in its call, and with its data as it left them. */
+COVEY_API bool covey_call_should_stop(const covey_call *call, uint64_t resume_at);
 
 /* An argument for one launch of a CUDA kernel, which passes it to covey_next_block. */
 typedef struct covey_interrupt {
@@ -28,7 +28,7 @@ COVEY_API covey_interrupt covey_call_interrupt(const covey_call *call);
 #ifdef __CUDACC__
 
 /* The index of a block that has not run yet, or ~0 if there is none or the kernel is to stop. */
-static __device__ inline uint64_t covey_take_block(const covey_interrupt &interrupt)
+static __device__ inline uint64_t covey_internal_take_block(const covey_interrupt &interrupt)
 {
     typedef unsigned long long word;
     const uint64_t none = ~static_cast<uint64_t>(0);
@@ -54,7 +54,7 @@ static __device__ inline bool covey_next_block(const covey_interrupt &interrupt,
     if (!interrupt.blocks_taken)
         return true;
     if (threadIdx.x == 0 && threadIdx.y == 0 && threadIdx.z == 0)
-        index = covey_take_block(interrupt);
+        index = covey_internal_take_block(interrupt);
     __syncthreads();
     if (index == ~static_cast<uint64_t>(0))
         return false;

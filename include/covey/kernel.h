@@ -10,10 +10,10 @@ typedef struct covey_call {
     size_t data_count;
     const void *args; /* The task's copy of its arguments, aligned as by malloc. */
     size_t args_size;
-    void *context; /* The kernel's own, on the rank that runs it. */
-    void *stream;  /* On a GPU, the cudaStream_t to launch on. Otherwise NULL. */
+    void *user;   /* The kernel's own, on the rank that runs it. */
+    void *stream; /* On a GPU, the cudaStream_t to launch on. Otherwise NULL. */
     int worker;
-    uint64_t progress; /* 0, or what covey_call_should_stop was told as it interrupted the task. */
+    uint64_t resume_at; /* 0, or what covey_call_should_stop was told as it interrupted the task. */
 } covey_call;
 
 /* Returns 0, or a code of its own that fails the task. A CUDA implementation runs on the host with
@@ -34,11 +34,11 @@ typedef struct covey_implementation {
     const char *name; /* In saved models; at most 31 bytes. Default: its number within its kind. */
     covey_function *cpu;
     covey_function *cuda;
-    /* A PTX, cubin or fatbin file, and a __global__ function in it. Only a rank with a GPU reads
-     * it. The function takes a pointer or a covey_data for each of the task's uses, and then the
-     * task's arguments: whole, or as a parameter for each member of their struct. */
+    /* A PTX, cubin or fatbin file, and the symbol of a __global__ function in it. Only a rank with
+     * a GPU reads it. The function takes a pointer or a covey_data for each of the task's uses, and
+     * then the task's arguments: whole, or as a parameter for each member of their struct. */
     const char *file;
-    const char *function;
+    const char *symbol;
     covey_geometry geometry;
     /* Optional: changes `geometry`, its defaults filled in, for one task; grid[0] = 0 launches
      * nothing. It runs on the host, and returns as a covey_function does. */
@@ -55,8 +55,8 @@ typedef struct covey_kernel_spec {
     /* Optional: a task's floating-point operations, from its shapes and arguments (every `ptr` is
      * NULL). Lets the models judge a shape before they have timed it. It must not call Covey. */
     double (*work)(const covey_call *call);
-    void *context;
-    bool movable; /* It touches only its handles and its arguments, so any rank may run it. */
+    void *user;
+    bool is_movable; /* It touches only its handles and its arguments, so any rank may run it. */
     /* Further ones, which count after `cpu` and `cuda`. Covey learns which of a kind is fastest for
      * each shape of data; with node.reproducible it runs only the first. */
     const covey_implementation *const *implementations;
@@ -93,19 +93,19 @@ COVEY_API void *covey_call_resource(const covey_call *call, const covey_resource
 
 /* Each statically linked CUDA runtime, which is nvcc's default, keeps the errors of its launches to
  * itself. So every CUDA file tells Covey of its own. Programs have no need to call this. */
-COVEY_API void covey_cuda_count_user(void (*get_last_error)(void), int change);
+COVEY_API void covey_internal_cuda_count_user(void (*get_last_error)(void), int change);
 
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
-static const struct covey_cuda_user {
-    covey_cuda_user()
+static const struct covey_internal_cuda_user {
+    covey_internal_cuda_user()
     {
-        covey_cuda_count_user(reinterpret_cast<void (*)()>(cudaGetLastError), 1);
+        covey_internal_cuda_count_user(reinterpret_cast<void (*)()>(cudaGetLastError), 1);
     }
-    ~covey_cuda_user()
+    ~covey_internal_cuda_user()
     {
-        covey_cuda_count_user(reinterpret_cast<void (*)()>(cudaGetLastError), -1);
+        covey_internal_cuda_count_user(reinterpret_cast<void (*)()>(cudaGetLastError), -1);
     }
-} covey_this_cuda_user;
+} covey_internal_this_cuda_user;
 #endif
 
 #endif

@@ -44,7 +44,7 @@ typedef struct covey_policy {
     /* Optional: its own settings, each as "custom.key=default", and then NULL. One whose default is
      * a number takes only numbers. */
     const char *const *settings;
-    void *context;
+    void *user;
     /* While many tasks are pending, a submitter may run a ready CPU task of under 0.3 microseconds
      * itself, and the policy sees it only in `done`. */
     bool is_bypassable;
@@ -66,8 +66,8 @@ COVEY_API void covey_scheduler_wake(covey_scheduler *scheduler, int worker);
 /* For `open` to return: COVEY_ERROR_SETTING, with a reason that covey_open gives on every rank. */
 COVEY_API covey_status covey_scheduler_refuse(covey_scheduler *scheduler, const char *reason);
 
-/* The policy's `context`. */
-COVEY_API void *covey_scheduler_context(const covey_scheduler *scheduler);
+/* The policy's `user`. */
+COVEY_API void *covey_scheduler_user(const covey_scheduler *scheduler);
 
 /* Any setting, by its "section.key", as text that lives until close; NULL if there is none. */
 COVEY_API const char *covey_scheduler_setting(const covey_scheduler *scheduler, const char *name);

@@ -15,12 +15,12 @@ typedef enum covey_level {
 } covey_level;
 
 /* Who suspends queues, besides the program. */
-typedef enum covey_schedule {
-    COVEY_SCHEDULE_APPLICATION = 0, /* Nobody. */
-    COVEY_SCHEDULE_PRIORITY,        /* The highest priority runs. */
-    COVEY_SCHEDULE_SHARES,          /* They take turns, each for its share of the time. */
-    COVEY_SCHEDULE_DEADLINE         /* The earliest deadline runs. */
-} covey_schedule;
+typedef enum covey_queue_scheduler {
+    COVEY_SCHEDULER_APPLICATION = 0, /* Nobody. */
+    COVEY_SCHEDULER_PRIORITY,        /* The highest priority runs. */
+    COVEY_SCHEDULER_SHARES,          /* They take turns, each for its share of the time. */
+    COVEY_SCHEDULER_DEADLINE         /* The earliest deadline runs. */
+} covey_queue_scheduler;
 
 /* A queue that is created with a priority above 0, or a deadline, gets CUDA streams of a higher
  * priority. */
@@ -52,7 +52,7 @@ COVEY_API covey_status covey_queue_create(covey_runtime *runtime, const covey_qu
 /* Accepts NULL. Resumes it, waits for it and frees it, unless the wait is COVEY_ERROR_STATE. */
 COVEY_API covey_status covey_queue_destroy(covey_queue *queue);
 
-/* Replaces its `priority`, `share` and `deadline`; the other fields are ignored. */
+/* Replaces its `priority`, `share` and `deadline`. `spec` sets nothing else. */
 COVEY_API covey_status covey_queue_update(covey_queue *queue, const covey_queue_spec *spec);
 
 /* These return at once, and do not count: one resume undoes any number of suspends. Tasks may be
@@ -72,7 +72,8 @@ COVEY_API covey_status covey_queue_launch(covey_queue *queue, covey_function *fu
                                           const void *args, size_t args_size);
 
 /* Replaces the rank's queues.scheduler, at once. */
-COVEY_API covey_status covey_queue_schedule(covey_runtime *runtime, covey_schedule schedule);
+COVEY_API covey_status covey_queue_set_scheduler(covey_runtime *runtime,
+                                                 covey_queue_scheduler scheduler);
 
 typedef struct covey_queue_info {
     size_t size;
@@ -82,13 +83,13 @@ typedef struct covey_queue_info {
     uint64_t suspensions;   /* Like the next two, since it was created. */
     uint64_t interruptions; /* Of running kernels. */
     uint64_t drains;        /* Suspensions in which held work had to be let go. */
-    double
-        stop_seconds; /* From its latest suspension until a task last ended or stopped in that. */
+    /* From its latest suspension until a task last ended or stopped in that. */
+    double stop_seconds;
 } covey_queue_info;
 
 #define COVEY_QUEUE_INFO() ((covey_queue_info){.size = sizeof(covey_queue_info)})
 
 /* Set `info->size` first. */
-COVEY_API covey_status covey_queue_read(covey_queue *queue, covey_queue_info *info);
+COVEY_API covey_status covey_queue_query(const covey_queue *queue, covey_queue_info *info);
 
 #endif

@@ -19,6 +19,10 @@ typedef struct covey_options {
 } covey_options;
 
 #define COVEY_OPTIONS(...) ((covey_options){.size = sizeof(covey_options), __VA_ARGS__})
+/* COVEY_OPTIONS(COVEY_SETTINGS("cpu.workers=4", "node.policy=dmda")) */
+#define COVEY_SETTINGS(...)                                                                        \
+    .settings = (const char *const[]){__VA_ARGS__},                                                \
+    .setting_count = sizeof((const char *const[]){__VA_ARGS__}) / sizeof(const char *)
 
 typedef enum covey_wait_mode {
     /* Also brings handles in the user's memory home and forgets their other copies, so that the
@@ -53,7 +57,8 @@ COVEY_API covey_status covey_progress(covey_runtime *runtime);
 /* Local, from any thread. Prints what this rank's pending tasks wait for, on standard error. */
 COVEY_API covey_status covey_dump(covey_runtime *runtime);
 
-/* This rank's number in the runtime's communicator, and that communicator's size; -1 for NULL. */
+/* This rank's number in the runtime's communicator, and that communicator's size. For NULL,
+ * COVEY_NO_RANK and 0. */
 COVEY_API int covey_rank(const covey_runtime *runtime);
 COVEY_API int covey_rank_count(const covey_runtime *runtime);
 

@@ -21,6 +21,6 @@ typedef struct covey_stats {
 #define COVEY_STATS() ((covey_stats){.size = sizeof(covey_stats)})
 
 /* Local, from any thread; exact after a wait. Set `stats->size` first. */
-COVEY_API covey_status covey_stats_read(const covey_runtime *runtime, covey_stats *stats);
+COVEY_API covey_status covey_stats_query(const covey_runtime *runtime, covey_stats *stats);
 
 #endif

@@ -4,20 +4,18 @@
 
 #include <covey/types.h>
 
-#define COVEY_STATUS_LIST(X)                                                                       \
-    X(COVEY_OK, "success")                                                                         \
-    X(COVEY_ERROR_ARGUMENT, "invalid argument")                                                    \
-    X(COVEY_ERROR_STATE, "call not allowed now")                                                   \
-    X(COVEY_ERROR_SETTING, "invalid setting")                                                      \
-    X(COVEY_ERROR_MEMORY, "out of memory")                                                         \
-    X(COVEY_ERROR_SYSTEM, "system error")                                                          \
-    X(COVEY_ERROR_DEVICE, "device error")                                                          \
-    X(COVEY_ERROR_TASK, "a task failed")                                                           \
-    X(COVEY_ERROR_DISAGREEMENT, "ranks disagree")
-
-#define COVEY_STATUS_CODE(code, text) code,
-typedef enum covey_status { COVEY_STATUS_LIST(COVEY_STATUS_CODE) } covey_status;
-#undef COVEY_STATUS_CODE
+/* Later releases may add errors. */
+typedef enum covey_status {
+    COVEY_OK = 0,
+    COVEY_ERROR_ARGUMENT = 1,
+    COVEY_ERROR_STATE = 2,
+    COVEY_ERROR_SETTING = 3,
+    COVEY_ERROR_MEMORY = 4,
+    COVEY_ERROR_SYSTEM = 5,
+    COVEY_ERROR_DEVICE = 6,
+    COVEY_ERROR_TASK = 7,
+    COVEY_ERROR_DISAGREEMENT = 8
+} covey_status;
 
 /* A few fixed words for a status. */
 COVEY_API const char *covey_status_text(covey_status status);

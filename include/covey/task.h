@@ -11,31 +11,30 @@ typedef struct covey_use {
 
 /* Runs as a CPU task on the task's home, so it may do what a kernel may. `status` is
  * COVEY_ERROR_TASK if the task failed or was skipped; the next wait gives the cause. */
-typedef void covey_callback(void *context, covey_status status);
+typedef void covey_callback(void *user, covey_status status);
 
 typedef struct covey_task {
     size_t size;
     covey_kernel *kernel;
     const covey_use *uses; /* Any number. A handle may appear more than once. */
     size_t use_count;
-    const void *args; /* Copied at submission. */
+    const void *args; /* Copied at submission, byte for byte: not what pointers in it lead to. */
     size_t args_size;
     int priority; /* Among ready tasks, higher runs first; then the older. */
     /* COVEY_RANK(r) names the rank that runs it or, if it is movable, hands it on. Default: the
      * owner of the first handle written, else of the first handle, else this rank. */
     int home;
-    covey_kind kind;     /* Restricts the task to CPU or GPU workers. */
-    covey_memory device; /* COVEY_GPU(i) restricts it to that GPU of its home, movable or not. */
+    covey_kind kind;  /* Restricts the task to CPU or GPU workers. */
+    covey_memory gpu; /* COVEY_GPU(i) restricts it to that GPU of its home, movable or not. */
 
     /* It also waits for these, and is skipped if one has failed. NULL entries are ignored. */
     covey_event *const *after;
     size_t after_count;
     covey_event **event;      /* If set, receives an event that stands for the task's end. */
     covey_callback *callback; /* If set, is called once the task has ended, wherever it ran. */
-    void *callback_context;
+    void *callback_user;
 
-    /* Each rank passes its own. A task that names a context, or whose queue does, never migrates.
-     */
+    /* Each rank passes its own. A task with a context, or whose queue has one, stays home. */
     covey_context *context; /* Where it runs. Default: its queue's, else the rank's default. */
     covey_queue *queue;     /* When it runs. Default: none, and it is never suspended. */
 } covey_task;
@@ -68,7 +67,7 @@ typedef struct covey_task {
  * When node.window tasks of its queue, or of none, are pending the caller runs tasks until there is
  * room, so a shared submit may wait for other ranks, as MPI_Send may. A kernel that submits never
  * waits. Under the policy `steal`, a caller that is far ahead of the workers may run a tiny task
- * itself. A kernel's failure is reported by the next wait. */
+ * itself. A kernel's failure is reported by the next wait; a refused task only by this call. */
 COVEY_API covey_status covey_submit(covey_runtime *runtime, const covey_task *task);
 
 /* Where a tile lies in its array: among the tiles, and its first element among the elements. */
@@ -88,8 +87,7 @@ COVEY_API covey_status covey_submit_each(covey_runtime *runtime, const covey_tas
 /* Local, on the task's home. Runs tasks until that task has ended, and fails if it did. */
 COVEY_API covey_status covey_event_wait(covey_event *event);
 
-/* Local, never blocks, accepts NULL. Tasks that were submitted after the event still wait for it.
- */
+/* Local, never blocks, accepts NULL. Tasks already submitted still wait for the event. */
 COVEY_API covey_status covey_event_destroy(covey_event *event);
 
 #endif

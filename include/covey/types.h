@@ -4,8 +4,13 @@
  * macros fill in the size for C; from C++ set `size = sizeof` yourself. Covey copies what it needs
  * from an option struct, strings included, before the call returns.
  *
- * A call is "local" if it involves only its rank, and "collective" if every rank makes it, in the
- * same order, from the thread that opened the runtime. Outputs are written only on success. */
+ * A "local" call involves only its rank. Any thread may make it, and a kernel too unless it waits.
+ * A "collective" one is made by every rank, in the same order, from the thread that opened the
+ * runtime. An "ordered" one is local on a private handle; on a shared one, that thread of each rank
+ * that has the handle makes it, at the same point among its shared tasks.
+ *
+ * Outputs are written only on success. A `user` pointer is handed back as it was given. Names that
+ * begin with covey_internal serve these headers alone. */
 #ifndef COVEY_TYPES_H
 #define COVEY_TYPES_H
 
@@ -33,8 +38,8 @@ typedef int covey_memory;
 #define COVEY_HOST 0
 #define COVEY_GPU(index) ((index) + 1)
 
-/* Names a rank in a `home` field, where zero is taken by the default. */
-#define COVEY_RANK(rank) ((rank) + 1)
+/* Names a rank in a `home` field, where zero is the default and a plain number is refused. */
+#define COVEY_RANK(rank) ((rank) + 0x40000000)
 
 /* Where a plain rank is wanted and there is none. */
 #define COVEY_NO_RANK (-1)

@@ -11,7 +11,7 @@ typedef struct covey_worker {
     covey_kind kind;
     covey_memory memory; /* Where its tasks find their data. */
     int cpu;             /* The first hardware thread of its core, or -1 if it has none. */
-    int device;          /* The CUDA device ordinal, or -1 for a CPU worker. */
+    int cuda_device;     /* The CUDA device ordinal, or -1 for a CPU worker. */
     size_t memory_bytes; /* A GPU worker's pool limit; 0 for a CPU worker. */
     const char *name;    /* "CPU", or the GPU's product name. */
     int sms;             /* Of a GPU worker's device or partition; 0 for a CPU worker. */

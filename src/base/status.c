@@ -14,8 +14,15 @@ static _Thread_local char message[MESSAGE_CAPACITY];
 
 const char *covey_status_text(covey_status status)
 {
-#define STATUS_TEXT(code, text) text,
-    static const char *const texts[] = {COVEY_STATUS_LIST(STATUS_TEXT)};
+    static const char *const texts[] = {[COVEY_OK] = "success",
+                                        [COVEY_ERROR_ARGUMENT] = "invalid argument",
+                                        [COVEY_ERROR_STATE] = "call not allowed now",
+                                        [COVEY_ERROR_SETTING] = "invalid setting",
+                                        [COVEY_ERROR_MEMORY] = "out of memory",
+                                        [COVEY_ERROR_SYSTEM] = "system error",
+                                        [COVEY_ERROR_DEVICE] = "device error",
+                                        [COVEY_ERROR_TASK] = "a task failed",
+                                        [COVEY_ERROR_DISAGREEMENT] = "ranks disagree"};
     return (size_t)status < sizeof texts / sizeof *texts ? texts[status] : "unknown status";
 }
 

@@ -11,7 +11,7 @@ static int list(struct device_identity identities[MAX_DEVICES])
 
 const struct device_driver cuda_driver = {.list = list};
 
-void covey_cuda_count_user(void (*get_last_error)(void), int change)
+void covey_internal_cuda_count_user(void (*get_last_error)(void), int change)
 {
     (void)get_last_error;
     (void)change;

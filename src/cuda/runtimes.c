@@ -24,7 +24,7 @@ static int find(error_source *source)
     return slot;
 }
 
-void covey_cuda_count_user(void (*get_last_error)(void), int change)
+void covey_internal_cuda_count_user(void (*get_last_error)(void), int change)
 {
     error_source *source = (error_source *)get_last_error;
     if (!source || source == cudaGetLastError)

@@ -71,7 +71,7 @@ static int copy_on_cpu(const covey_call *call)
 
 static int copy_on_gpu(const covey_call *call)
 {
-    const struct node *node = call->context;
+    const struct node *node = call->user;
     struct device_copy copy = describe(call);
     return (int)node->config.driver->copy(call->stream, &copy);
 }
@@ -90,10 +90,10 @@ static int launch(const covey_call *call)
 
 covey_status chore_create_kernels(struct node *node)
 {
-    covey_status status = kernel_create(node,
-                                        &COVEY_KERNEL(.name = "covey.copy", .cpu = copy_on_cpu,
-                                                      .cuda = copy_on_gpu, .context = node),
-                                        &node->copy_kernel);
+    covey_status status = kernel_create(
+        node,
+        &COVEY_KERNEL(.name = "covey.copy", .cpu = copy_on_cpu, .cuda = copy_on_gpu, .user = node),
+        &node->copy_kernel);
     if (!status)
         status = kernel_create(node, &COVEY_KERNEL(.name = "covey.callback", .cpu = call_back),
                                &node->callback_kernel);

@@ -113,7 +113,7 @@ static double call_kernel(struct cpu *cpu, struct job *job)
         return INFINITY;
     if (was_interrupted(job)) {
         job->view.implementation = job->membership->implementation;
-        invocation.call.progress = job->membership->progress;
+        invocation.call.resume_at = job->membership->progress;
     }
     struct choice choice = model_choose(job->model, COVEY_KIND_CPU, job->view.implementation,
                                         job->work, counter_read(&worker->tasks));

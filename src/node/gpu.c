@@ -29,7 +29,7 @@ covey_status gpu_create(struct node *node, covey_memory memory, struct worker **
         return FAIL(COVEY_ERROR_MEMORY, "no memory for the worker of GPU %d", memory - 1);
     worker->view.kind = COVEY_KIND_GPU;
     worker->view.memory = memory;
-    worker->view.device = placed->ordinal;
+    worker->view.cuda_device = placed->ordinal;
     worker->view.memory_bytes = limit;
     worker->view.name = node->config.identities[placed->ordinal].name;
     worker->view.sms = node->config.identities[placed->ordinal].sms;
@@ -51,7 +51,7 @@ static covey_status set_up(struct gpu *gpu)
     for (int i = 0; i < placement->device_count; i++)
         peers[i] = placement->devices[i].ordinal;
     covey_status status =
-        gpu->driver->enter(gpu->worker.view.device, peers, placement->device_count);
+        gpu->driver->enter(gpu->worker.view.cuda_device, peers, placement->device_count);
     return status ? status : gpu_streams_open(gpu);
 }
 

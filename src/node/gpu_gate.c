@@ -56,7 +56,7 @@ void gpu_note_crowding(struct gpu *gpu)
     int busy = 0;
     for (int i = FIRST_COMPUTE_STREAM; i < gpu->stream_count; i++)
         busy += gpu->streams[i].length > 0;
-    if (busy >= config->identities[gpu->worker.view.device].connections)
+    if (busy >= config->identities[gpu->worker.view.cuda_device].connections)
         gpu->crowded_at = gpu->serial;
 }
 

@@ -30,7 +30,7 @@ covey_status gpu_prepare_interrupts(struct gpu *gpu)
             host_memory_take(&gpu->worker.node->host_memory, MAX_STREAMS * sizeof(uint64_t));
     if (!gpu->notices || (!gpu->signals && driver->stream_create(NULL, 0, &gpu->signals)))
         return COVEY_ERROR_DEVICE;
-    return driver->allocate(gpu->worker.view.device, MAX_STREAMS * sizeof *gpu->words,
+    return driver->allocate(gpu->worker.view.cuda_device, MAX_STREAMS * sizeof *gpu->words,
                             (void **)&gpu->words);
 }
 
@@ -39,7 +39,7 @@ void gpu_close_interrupts(struct gpu *gpu)
     if (gpu->signals)
         gpu->driver->stream_destroy(gpu->signals);
     if (gpu->words)
-        gpu->driver->free(gpu->worker.view.device, gpu->words);
+        gpu->driver->free(gpu->worker.view.cuda_device, gpu->words);
 }
 
 covey_interrupt covey_call_interrupt(const covey_call *call)

@@ -14,14 +14,14 @@ static void *get_slab(void *context, size_t bytes)
 {
     const struct gpu *gpu = context;
     void *ptr = NULL;
-    return gpu->driver->allocate(gpu->worker.view.device, bytes, &ptr) ? NULL : ptr;
+    return gpu->driver->allocate(gpu->worker.view.cuda_device, bytes, &ptr) ? NULL : ptr;
 }
 
 static void put_slab(void *context, void *ptr, size_t bytes)
 {
     const struct gpu *gpu = context;
     (void)bytes;
-    gpu->driver->free(gpu->worker.view.device, ptr);
+    gpu->driver->free(gpu->worker.view.cuda_device, ptr);
 }
 
 void gpu_memory_open(struct gpu *gpu)

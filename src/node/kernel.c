@@ -35,9 +35,9 @@ static covey_status check_implementation(const covey_implementation *spec)
 {
     if ((spec->cpu != NULL) + (spec->cuda != NULL) + (spec->file != NULL) != 1)
         return FAIL(COVEY_ERROR_ARGUMENT, "it needs exactly one of cpu, cuda and file");
-    if (spec->file && (!spec->function || !spec->function[0]))
+    if (spec->file && (!spec->symbol || !spec->symbol[0]))
         return FAIL(COVEY_ERROR_ARGUMENT, "it has a file, but names no function in it");
-    if (!spec->file && (spec->function || spec->configure ||
+    if (!spec->file && (spec->symbol || spec->configure ||
                         memcmp(&spec->geometry, &(covey_geometry){0}, sizeof spec->geometry) != 0))
         return FAIL(COVEY_ERROR_ARGUMENT, "function, geometry and configure go only with a file");
     if (spec->name && (!spec->name[0] || strlen(spec->name) >= IMPLEMENTATION_NAME_CAPACITY ||

@@ -37,8 +37,8 @@ static covey_status load_all(struct kernel_file *file, const struct node *node,
     covey_status status = node->gpu_count ? check_readable(spec->file) : COVEY_OK;
     while (!status && file->count < node->gpu_count) {
         struct device_function *function = &file->functions[file->count];
-        function->ordinal = node_gpu_worker(node, COVEY_GPU(file->count))->view.device;
-        status = file->driver->load(spec->file, spec->function, function);
+        function->ordinal = node_gpu_worker(node, COVEY_GPU(file->count))->view.cuda_device;
+        status = file->driver->load(spec->file, spec->symbol, function);
         file->count += !status;
     }
     return status;
@@ -50,11 +50,11 @@ covey_status kernel_file_open(const struct node *node, const covey_implementatio
     struct kernel_file *file =
         calloc(1, sizeof *file + (size_t)node->gpu_count * sizeof *file->functions);
     if (!file)
-        return FAIL(COVEY_ERROR_MEMORY, "no memory for function \"%s\"", spec->function);
+        return FAIL(COVEY_ERROR_MEMORY, "no memory for function \"%s\"", spec->symbol);
     file->driver = node->config.driver;
     file->geometry = spec->geometry;
     file->configure = spec->configure;
-    snprintf(file->name, sizeof file->name, "%s", spec->function);
+    snprintf(file->name, sizeof file->name, "%s", spec->symbol);
     covey_status status = load_all(file, node, spec);
     if (status) {
         set_error("cannot load \"%s\" from %s: %s", file->name, spec->file, covey_error());

@@ -28,9 +28,9 @@ covey_status covey_scheduler_refuse(covey_scheduler *scheduler, const char *reas
     return FAIL(COVEY_ERROR_SETTING, "%s", reason ? reason : "");
 }
 
-void *covey_scheduler_context(const covey_scheduler *scheduler)
+void *covey_scheduler_user(const covey_scheduler *scheduler)
 {
-    return scheduler->policy->context;
+    return scheduler->policy->user;
 }
 
 const char *covey_scheduler_setting(const covey_scheduler *scheduler, const char *name)

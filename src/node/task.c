@@ -12,13 +12,13 @@
 static uint32_t explain_no_worker(const struct node *node, const covey_task *task)
 {
     const covey_kernel *kernel = task->kernel;
-    bool needs_gpu = task->kind == COVEY_KIND_GPU || task->device;
+    bool needs_gpu = task->kind == COVEY_KIND_GPU || task->gpu;
     if (task->kind == COVEY_KIND_CPU)
         return FAIL(0, "it is restricted to CPUs, and its kernel has no cpu function");
     if (needs_gpu && !kernel_suits(kernel, COVEY_KIND_GPU))
         return FAIL(0, "it is restricted to GPUs, and its kernel has no cuda function");
-    if (task->device)
-        return FAIL(0, "it is restricted to GPU %d, and the rank has %d GPUs", task->device - 1,
+    if (task->gpu)
+        return FAIL(0, "it is restricted to GPU %d, and the rank has %d GPUs", task->gpu - 1,
                     node->gpu_count);
     return FAIL(0, "%s, and the rank has no GPU",
                 needs_gpu ? "it is restricted to GPUs" : "its kernel has no cpu function");
@@ -32,8 +32,8 @@ uint32_t task_memories(const struct node *node, const covey_task *task)
         memories |= memory_bit(COVEY_HOST);
     if (kernel_suits(kernel, COVEY_KIND_GPU) && task->kind != COVEY_KIND_CPU)
         memories |= (memory_bit(node->gpu_count) - 1) << 1;
-    if (task->device)
-        memories &= task->device <= node->gpu_count ? memory_bit(task->device) : 0;
+    if (task->gpu)
+        memories &= task->gpu <= node->gpu_count ? memory_bit(task->gpu) : 0;
     if (!memories)
         return explain_no_worker(node, task);
     const covey_context *context = named_context(task);
@@ -69,7 +69,7 @@ struct job *task_create(struct node *node, const covey_task *task, uint32_t memo
     job->kernel = task->kernel;
     job->memories = memories;
     job->restriction = (uint8_t)task->kind;
-    job->may_move = task->kernel->spec.movable && !task->device && node_is_balanced(node);
+    job->may_move = task->kernel->spec.is_movable && !task->gpu && node_is_balanced(node);
     if (task->args_size)
         memcpy(job_payload(job), task->args, task->args_size);
     if ((task->context || task->queue || node->contexts.usual) && !membership_create(job, task)) {
@@ -98,7 +98,7 @@ static void describe_call(covey_call *call, struct job *job, covey_memory memory
                          .data_count = count,
                          .args = job->payload_size ? job_payload(job) : NULL,
                          .args_size = job->payload_size,
-                         .context = job->kernel->spec.context,
+                         .user = job->kernel->spec.user,
                          .worker = COVEY_NO_WORKER};
 }
 

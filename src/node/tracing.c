@@ -10,7 +10,7 @@ void tracing_submit(struct job *job)
     const struct node_config *config = &job->node->config;
     job->span = trace_add(config->trace, (struct span){.kernel = job->kernel->name,
                                                        .submitted = clock_now(),
-                                                       .is_movable = job->kernel->spec.movable});
+                                                       .is_movable = job->kernel->spec.is_movable});
     if (job->span)
         job_span(job)->id =
             trace_id((uint64_t)job->span * (uint64_t)config->rank_count + (uint64_t)config->rank,

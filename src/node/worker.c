@@ -27,7 +27,7 @@ struct worker *worker_create(size_t size, struct node *node, int index, int core
     memset(worker, 0, size);
     worker->view.cpu =
         core == NO_CORE ? -1 : hwloc_bitmap_first(node->config.placement->cores[core]);
-    worker->view.device = -1;
+    worker->view.cuda_device = -1;
     worker->node = node;
     worker->index = index;
     worker->core = core;

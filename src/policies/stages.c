@@ -10,7 +10,7 @@
 
 covey_status stages_open(covey_scheduler *scheduler, void **state)
 {
-    struct recipe recipe = *(const struct recipe *)covey_scheduler_context(scheduler);
+    struct recipe recipe = *(const struct recipe *)covey_scheduler_user(scheduler);
     covey_status status = recipe_tune(&recipe, scheduler);
     if (status)
         return status;

@@ -28,7 +28,7 @@ covey_job *stages_surrender(void *state);
     {                                                                                              \
         .size = sizeof(covey_policy), .name = (policy_name), .open = stages_open,                  \
         .close = stages_close, .push = stages_push, .pop = stages_pop, .done = stages_done,        \
-        .surrender = stages_surrender, .context = (void *)&(recipe)                                \
+        .surrender = stages_surrender, .user = (void *)&(recipe)                                   \
     }
 
 #endif

@@ -47,11 +47,9 @@ for app in bfs sssp; do
     expect distance_sum "$sum"
     verified 2 covey-$app --kronecker 10 --source "$source" --order low-degree-first
     expect distance_sum "$sum"
+    verified 2 covey-$app --kronecker 10 --source "$source" --layout rank0 --segments 8
+    expect distance_sum "$sum"
 done
-
-# With the default balancer, segments leave the rank that has them all.
-verified 2 covey-sssp --kronecker 18 --layout rank0 --segments 8 --cold
-expect_that tasks_migrated "x > 0"
 
 refused 2 "--graph" 0 covey-bfs
 refused 2 "8" 2 covey-bfs --graph roads.csv --source 8

@@ -7,7 +7,7 @@ cd "$1"
 
 # Declarations begin a line, and a struct's or an enum's name follows its closing brace.
 declared() {
-    grep -hE '^(COVEY_API|static .*inline|typedef|\} )' include/covey/*.h | grep -v this_cuda_user |
+    grep -hE '^(COVEY_API|static .*inline|typedef|\} )' include/covey/*.h | grep -v covey_internal_ |
         grep -oE '\bcovey_[a-z0-9_]+[(;]' | tr -d '(;' | sort -u
 }
 
@@ -17,7 +17,8 @@ faults() {
     done
     for page in docs/api.md docs/from-starpu.md; do
         grep -oE '\b(covey|COVEY)_[A-Za-z0-9_]+' $page | sort -u | while read -r name; do
-            grep -qw "$name" include/covey/*.h || echo "$page has $name, which is in no header"
+            [ "$name" = covey_internal_ ] || grep -qw "$name" include/covey/*.h ||
+                echo "$page has $name, which is in no header"
         done
     done
 }

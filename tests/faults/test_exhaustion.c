@@ -57,7 +57,8 @@ TEST(a_rank_that_has_used_up_its_memory_still_takes_part)
     covey_handle *handle;
     covey_status status = COVEY_OK;
     while (rank == 1 && !status)
-        status = covey_handle_create(runtime, &COVEY_HANDLE(.name = "more", .rows = 1), &handle);
+        status = covey_handle_create(
+            runtime, &COVEY_HANDLE(.name = "more", .element_size = 1, .rows = 1), &handle);
     if (rank == 1)
         assert_fails(status, COVEY_ERROR_MEMORY, "\"more\"");
     WAIT();

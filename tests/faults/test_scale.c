@@ -11,21 +11,6 @@
 
 #define GIB ((size_t)1 << 30)
 
-static int ask_rank0(const covey_outlook *outlook)
-{
-    (void)outlook;
-    return 0;
-}
-
-static void choose_all(const covey_deal *deal)
-{
-    for (size_t i = 0; i < deal->candidate_count; i++)
-        deal->candidates[i].moves = true;
-}
-
-static const covey_balancer greedy = {
-    .size = sizeof greedy, .name = "greedy", .ask = ask_rank0, .choose = choose_all};
-
 static int count_up(const covey_call *call)
 {
     int64_t *values = call->data[0].ptr;

@@ -77,8 +77,9 @@ static void create_objects(void)
         runtime, &COVEY_KERNEL(.name = "increment", .cpu = increment, .cuda = increment_on_gpu),
         &program.increment));
     REPEAT(covey_kernel_create(runtime, &COVEY_KERNEL(.name = "add", .cpu = add), &program.add));
-    REPEAT(covey_kernel_create(
-        runtime, &COVEY_KERNEL(.name = "dawdle", .cpu = dawdle, .movable = true), &program.dawdle));
+    REPEAT(covey_kernel_create(runtime,
+                               &COVEY_KERNEL(.name = "dawdle", .cpu = dawdle, .is_movable = true),
+                               &program.dawdle));
     REPEAT(covey_array_create(runtime,
                               &COVEY_ARRAY(.name = "A", .rows = TILES * ROWS / 2,
                                            .tile_rows = ROWS / 2, .columns = 2,
@@ -86,7 +87,7 @@ static void create_objects(void)
                               &program.array));
     REPEAT(covey_handle_create(runtime,
                                &COVEY_HANDLE(.name = "sum", .rows = ROWS,
-                                             .element_size = sizeof(int64_t), .shared = true,
+                                             .element_size = sizeof(int64_t), .is_shared = true,
                                              .ptr = program.total, .combine = program.add),
                                &program.sum));
     for (int i = 0; i < GUESTS; i++)

@@ -116,7 +116,7 @@ static void check_seed(const struct algorithm *algorithm, uint64_t seed, uint64_
     check_search(&search, &list, random_next(&state, list.vertices));
 
     covey_stats stats = COVEY_STATS();
-    assert_int_equal(covey_stats_read(search.runtime, &stats), COVEY_OK);
+    assert_int_equal(covey_stats_query(search.runtime, &stats), COVEY_OK);
     counts[0] += stats.tasks_migrated;
     counts[1] += stats.tasks_gpu;
     counts[2] += stats.bytes_nccl;

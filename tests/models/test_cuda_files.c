@@ -39,18 +39,18 @@ static void check_parameters(const char *file)
         short small;
     } terms = {1, 20, 300};
     covey_handle *x = HANDLE(.rows = 1);
-    assert_ok(CREATE(.file = file, .function = "by_members", ONE_THREAD));
+    assert_ok(CREATE(.file = file, .symbol = "by_members", ONE_THREAD));
     assert_ok(RUN(COVEY_USES(COVEY_UPDATE(x)), COVEY_ARGS(terms)));
-    assert_ok(CREATE(.file = file, .function = "by_struct", ONE_THREAD));
+    assert_ok(CREATE(.file = file, .symbol = "by_struct", ONE_THREAD));
     assert_ok(RUN(COVEY_USES(COVEY_UPDATE(x)), COVEY_ARGS(terms)));
     assert_int_equal(value_of(x), 642);
     assert_refused(RUN(COVEY_USES(COVEY_UPDATE(x)), NUMBER(1)), "takes 24 bytes of arguments");
 
     covey_handle *matrix = HANDLE(.rows = 1001, .columns = 77);
-    assert_ok(CREATE(.file = file, .function = "by_data"));
+    assert_ok(CREATE(.file = file, .symbol = "by_data"));
     assert_ok(RUN(COVEY_USES(COVEY_UPDATE(matrix))));
     assert_int_equal(value_of(matrix), 1);
-    assert_ok(CREATE(.file = file, .function = "without_parameters"));
+    assert_ok(CREATE(.file = file, .symbol = "without_parameters"));
     assert_ok(RUN(ON_GPU));
 }
 
@@ -58,7 +58,7 @@ static void check_geometry(const char *file)
 {
     const size_t shared_bytes = 60 << 10;
     covey_handle *x = HANDLE(.rows = 1);
-    assert_ok(CREATE(.file = file, .function = "count_threads",
+    assert_ok(CREATE(.file = file, .symbol = "count_threads",
                      .geometry = {{2, 3, 5}, {7, 11, 13}, .shared_bytes = shared_bytes}));
     assert_ok(RUN(COVEY_USES(COVEY_UPDATE(x)), COVEY_ARGS(shared_bytes)));
     assert_int_equal(value_of(x), 2 * 3 * 5 * 7 * 11 * 13);
@@ -77,17 +77,16 @@ TEST(mistakes_are_named_and_leave_the_gpu_usable)
 {
     start_on_cuda();
     for (size_t i = 0; i < COUNT(files); i++)
-        assert_refused(CREATE(.file = files[i], .function = "mangled"), "extern \"C\"");
-    assert_fails(CREATE(.file = "text.ptx", .function = "f"), COVEY_ERROR_DEVICE, "not PTX");
-    assert_fails(CREATE(.file = "faulty.ptx", .function = "by_data"), COVEY_ERROR_DEVICE, "retire");
-    covey_status foreign = CREATE(.file = "sm_75.cubin", .function = "axpy");
-    assert_fails(foreign ? foreign : CREATE(.file = "sm_80.cubin", .function = "axpy"),
+        assert_refused(CREATE(.file = files[i], .symbol = "mangled"), "extern \"C\"");
+    assert_fails(CREATE(.file = "text.ptx", .symbol = "f"), COVEY_ERROR_DEVICE, "not PTX");
+    assert_fails(CREATE(.file = "faulty.ptx", .symbol = "by_data"), COVEY_ERROR_DEVICE, "retire");
+    covey_status foreign = CREATE(.file = "sm_75.cubin", .symbol = "axpy");
+    assert_fails(foreign ? foreign : CREATE(.file = "sm_80.cubin", .symbol = "axpy"),
                  COVEY_ERROR_DEVICE, "that this GPU can run");
 
-    assert_ok(CREATE(.file = files[0], .function = "by_data", .geometry = {.block = {2048}}));
+    assert_ok(CREATE(.file = files[0], .symbol = "by_data", .geometry = {.block = {2048}}));
     assert_fails(RUN(COVEY_USES(COVEY_UPDATE(HANDLE(.rows = 1)))), COVEY_ERROR_DEVICE, "2048x1x1");
-    assert_ok(
-        CREATE(.file = files[0], .function = "by_data", .geometry = {.shared_bytes = 1 << 30}));
+    assert_ok(CREATE(.file = files[0], .symbol = "by_data", .geometry = {.shared_bytes = 1 << 30}));
     assert_fails(RUN(COVEY_USES(COVEY_UPDATE(HANDLE(.rows = 1)))), COVEY_ERROR_DEVICE,
                  "less shared memory");
     check_geometry(files[0]);
@@ -99,9 +98,9 @@ TEST(the_faster_function_is_learned)
     enum { TASKS = 300 };
     start_on_cuda();
     covey_implementation slow =
-        COVEY_IMPLEMENTATION(.file = files[0], .function = "count_slowly", ONE_THREAD);
+        COVEY_IMPLEMENTATION(.file = files[0], .symbol = "count_slowly", ONE_THREAD);
     covey_implementation quick =
-        COVEY_IMPLEMENTATION(.file = files[1], .function = "count_quickly", ONE_THREAD);
+        COVEY_IMPLEMENTATION(.file = files[1], .symbol = "count_quickly", ONE_THREAD);
     assert_ok(covey_kernel_create(
         runtime, &COVEY_KERNEL(.name = "count", COVEY_IMPLEMENTATIONS(&slow, &quick)), &kernel));
     static int64_t counts[2];

@@ -117,7 +117,7 @@ TEST(a_faulty_implementation_is_named)
                    "exactly one of");
     assert_refused(try_create(good, &COVEY_IMPLEMENTATION(.cpu = first, .name = "")), "1 to 31");
     assert_refused(try_create(good, &COVEY_IMPLEMENTATION(.file = "f")), "names no function");
-    assert_refused(try_create(good, &COVEY_IMPLEMENTATION(.cuda = first, .function = "f")),
+    assert_refused(try_create(good, &COVEY_IMPLEMENTATION(.cuda = first, .symbol = "f")),
                    "only with a file");
     assert_ok(try_create(good, &COVEY_IMPLEMENTATION(.cuda = first, .name = "good")));
 }

@@ -167,7 +167,7 @@ static covey_status open_slot(covey_scheduler *scheduler, void **state)
     slot.devices = covey_scheduler_number(scheduler, "cuda.devices");
     slot.label = covey_scheduler_setting(scheduler, "custom.label");
     slot.missing = covey_scheduler_setting(scheduler, "cpu.missing");
-    *state = covey_scheduler_context(scheduler);
+    *state = covey_scheduler_user(scheduler);
     return COVEY_OK;
 }
 
@@ -207,7 +207,7 @@ static const covey_policy slot_policy = {.size = sizeof slot_policy,
                                          .pop = pop_slot,
                                          .done = count_end,
                                          .settings = slot_settings,
-                                         .context = &slot};
+                                         .user = &slot};
 
 static void start_slot(int only_worker, int wakes)
 {

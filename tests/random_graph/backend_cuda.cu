@@ -71,7 +71,7 @@ int compute_on_cuda(const covey_call *call)
 int combine_on_cuda(const covey_call *call)
 {
     combine<<<1, THREADS, 0, (cudaStream_t)call->stream>>>(call->data[0], call->data[1],
-                                                           *(const word *)call->context);
+                                                           *(const word *)call->user);
     return 0;
 }
 

@@ -28,8 +28,8 @@ static word read_uses(const covey_call *call)
 static int compute(const covey_call *call, bool may_stop)
 {
     const word *modes = (const word *)call->args + 1;
-    word digest = call->progress ? (word)call->progress : read_uses(call);
-    for (size_t use = call->progress ? (call->progress >> 32) - 1 : 0; use < call->data_count;
+    word digest = call->resume_at ? (word)call->resume_at : read_uses(call);
+    for (size_t use = call->resume_at ? (call->resume_at >> 32) - 1 : 0; use < call->data_count;
          use++) {
         if (may_stop && covey_call_should_stop(call, (uint64_t)(use + 1) << 32 | digest))
             break;
@@ -52,13 +52,13 @@ int compute_interruptibly(const covey_call *call)
 int combine_on_cpu(const covey_call *call)
 {
     for (size_t i = 0; i < word_count(call->data[0]); i++)
-        combine_word(call->data[0], call->data[1], *(const word *)call->context, i);
+        combine_word(call->data[0], call->data[1], *(const word *)call->user, i);
     return 0;
 }
 
 int fill_with_bias(const covey_call *call)
 {
     for (size_t i = 0; i < word_count(call->data[0]); i++)
-        *word_at(call->data[0], i) = *(const word *)call->context;
+        *word_at(call->data[0], i) = *(const word *)call->user;
     return 0;
 }

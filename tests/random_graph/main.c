@@ -103,12 +103,12 @@ static void create_reducers(struct graph *graph, covey_function *on_gpu)
         graph_check(graph, covey_kernel_create(graph->runtime,
                                                &COVEY_KERNEL(.name = i ? "add with a bias" : "add",
                                                              .cpu = combine_on_cpu, .cuda = on_gpu,
-                                                             .context = &biases[i]),
+                                                             .user = &biases[i]),
                                                &graph->combiners[i]));
-    graph_check(graph, covey_kernel_create(graph->runtime,
-                                           &COVEY_KERNEL(.name = "bias", .cpu = fill_with_bias,
-                                                         .context = &biases[1]),
-                                           &graph->identity));
+    graph_check(graph, covey_kernel_create(
+                           graph->runtime,
+                           &COVEY_KERNEL(.name = "bias", .cpu = fill_with_bias, .user = &biases[1]),
+                           &graph->identity));
 }
 
 /* The cluster's limits are the least of all ranks', so they are drawn once for the job. */
@@ -203,12 +203,12 @@ static void run_seed(struct graph *graph, struct run *run)
                 covey_kernel_create(graph->runtime,
                                     &COVEY_KERNEL(.name = "compute",
                                                   .cpu = is_slow ? compute_slowly : compute_quickly,
-                                                  .cuda = on_gpu, .movable = true),
+                                                  .cuda = on_gpu, .is_movable = true),
                                     &graph->kernel));
     create_reducers(graph, run->devices == DEVICES_CUDA ? combine_on_cuda : combine_on_test_device);
     graph_run(graph, STEPS);
     covey_stats stats = COVEY_STATS();
-    graph_check(graph, covey_stats_read(graph->runtime, &stats));
+    graph_check(graph, covey_stats_query(graph->runtime, &stats));
     graph_check(graph, covey_close(graph->runtime));
     graph_expect(graph, test_devices_allocated() == 0, "device memory is left after close");
     run->totals[TASKS_CPU] += stats.tasks_cpu;

@@ -26,10 +26,10 @@ static covey_status staff(struct graph *graph, uint64_t *random)
         on_gpus.sms = 8 * pick(random, 3);
     }
     covey_status status =
-        covey_context_resize(graph->sharing.contexts[1],
+        covey_context_update(graph->sharing.contexts[1],
                              &COVEY_CONTEXT(.cpus = numbers + first,
                                             .cpu_count = 1 + (size_t)pick(random, cpus - first)));
-    return status ? status : covey_context_resize(graph->sharing.contexts[2], &on_gpus);
+    return status ? status : covey_context_update(graph->sharing.contexts[2], &on_gpus);
 }
 
 static covey_status disturb(struct graph *graph, uint64_t *random)
@@ -43,7 +43,7 @@ static covey_status disturb(struct graph *graph, uint64_t *random)
         return covey_context_set_default(
             graph->runtime, pick(random, 2) ? NULL : sharing->contexts[pick(random, CONTEXTS)]);
     case 2:
-        return covey_queue_schedule(graph->runtime, (covey_schedule)pick(random, 4));
+        return covey_queue_set_scheduler(graph->runtime, (covey_queue_scheduler)pick(random, 4));
     case 3:
     case 4:
         return covey_queue_update(queue, &COVEY_QUEUE(.priority = pick(random, 3),
@@ -122,7 +122,7 @@ void sharing_calm_down(struct graph *graph)
     pthread_join(sharing->thread, NULL);
     for (int i = 0; i < QUEUES; i++) {
         covey_queue_info info = COVEY_QUEUE_INFO();
-        graph_check(graph, covey_queue_read(sharing->queues[i], &info));
+        graph_check(graph, covey_queue_query(sharing->queues[i], &info));
         sharing->suspensions += info.suspensions;
     }
 }

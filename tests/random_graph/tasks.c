@@ -87,7 +87,7 @@ static void restrict_task(struct graph *graph, const struct plan *plan, covey_ta
     else if (choice == 1 && gpus && plan->count <= MOST_USES_ON_A_GPU)
         task->kind = COVEY_KIND_GPU;
     else if (choice == 2 && gpus && plan->count <= MOST_USES_ON_A_GPU)
-        task->device = COVEY_GPU((int)draw(graph, gpus));
+        task->gpu = COVEY_GPU((int)draw(graph, gpus));
 }
 
 static void count_callback(void *context, covey_status status)
@@ -115,7 +115,7 @@ static struct event *add_events(struct graph *graph, struct plan *plan, covey_ta
     }
     if (draw(graph, 6) == 0) {
         task->callback = plan->fails ? count_failed_callback : count_callback;
-        task->callback_context = graph;
+        task->callback_user = graph;
         graph->callbacks_due += plan->home == graph->rank;
     }
     struct event *own =

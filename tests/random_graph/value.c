@@ -137,7 +137,7 @@ void value_create(struct graph *graph, struct value *value, bool is_tiny)
         COVEY_HANDLE(.rows = value->model.rows, .columns = value->model.columns,
                      .element_size = sizeof(word), .ptr = value->buffer.ptr,
                      .stride = value->buffer.stride, .memory = value->memory,
-                     .shared = value->is_shared, .key = value->is_shared ? key : 0,
+                     .is_shared = value->is_shared, .key = value->is_shared ? key : 0,
                      .owner = value->is_shared ? value->owner : 0, .is_counted = is_counted);
     if (value->is_reducible) {
         spec.combine = graph->combiners[is_biased];

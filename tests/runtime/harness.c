@@ -135,7 +135,7 @@ void on_thread(void *(*function)(void *argument), void *argument)
 
 static int launch(const covey_call *call)
 {
-    const struct known_kernel *known = call->context;
+    const struct known_kernel *known = call->user;
     seen.launches++;
     return known->body == refuse ? refuse(call) : test_device_launch(call, known->body);
 }
@@ -149,7 +149,7 @@ covey_kernel *kernel_of(const char *name, covey_function *body, bool is_movable)
         known->body = body;
         assert_ok(covey_kernel_create(runtime,
                                       &COVEY_KERNEL(.name = name, .cpu = body, .cuda = launch,
-                                                    .context = known, .movable = is_movable),
+                                                    .user = known, .is_movable = is_movable),
                                       &known->kernel));
     }
     return known->kernel;
@@ -217,8 +217,8 @@ covey_handle *create_handle(covey_handle_spec spec)
 
 covey_handle *shared_handle(int owner, size_t rows, int64_t *ptr)
 {
-    return HANDLE(.name = "shared", .rows = rows, .ptr = rank == owner ? ptr : NULL, .shared = true,
-                  .key = keys_used++, .owner = owner);
+    return HANDLE(.name = "shared", .rows = rows, .ptr = rank == owner ? ptr : NULL,
+                  .is_shared = true, .key = keys_used++, .owner = owner);
 }
 
 covey_hold *acquire(covey_handle *handle, covey_access access)
@@ -264,14 +264,14 @@ int64_t value_on(int home, covey_handle *handle)
 covey_stats stats(void)
 {
     covey_stats result = COVEY_STATS();
-    assert_ok(covey_stats_read(runtime, &result));
+    assert_ok(covey_stats_query(runtime, &result));
     return result;
 }
 
-covey_location locate(const covey_handle *handle)
+covey_handle_info locate(const covey_handle *handle)
 {
-    covey_location result = COVEY_LOCATION();
-    assert_ok(covey_handle_locate(handle, &result));
+    covey_handle_info result = COVEY_HANDLE_INFO();
+    assert_ok(covey_handle_query(handle, &result));
     return result;
 }
 
@@ -280,3 +280,18 @@ uint64_t sum_over_ranks(uint64_t value)
     MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD);
     return value;
 }
+
+int ask_rank0(const covey_outlook *outlook)
+{
+    (void)outlook;
+    return 0;
+}
+
+static void choose_all(const covey_deal *deal)
+{
+    for (size_t i = 0; i < deal->candidate_count; i++)
+        deal->candidates[i].moves = true;
+}
+
+const covey_balancer greedy = {
+    .size = sizeof greedy, .name = "greedy", .ask = ask_rank0, .choose = choose_all};

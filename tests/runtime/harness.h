@@ -20,6 +20,10 @@ extern const covey_policy *own_policy;           /* Likewise. */
 extern const struct device_driver *driver;       /* The test device's, unless a test changes it. */
 extern const struct device_transport *transport; /* Likewise. */
 
+/* A balancer named "greedy" that asks rank 0 for every task, and its `ask`. */
+extern const covey_balancer greedy;
+int ask_rank0(const covey_outlook *outlook);
+
 /* The program's arguments are settings for every runtime, "single" for a plain MPI_Init, and
  * "funneled" or "serialized" for those thread levels. A failed assertion aborts, since tasks and
  * other ranks would otherwise wait for ever. */
@@ -110,7 +114,7 @@ int64_t value_of(covey_handle *handle);
 int64_t value_on(int home, covey_handle *handle);
 
 covey_stats stats(void);
-covey_location locate(const covey_handle *handle);
+covey_handle_info locate(const covey_handle *handle);
 
 /* Collective, after a wait. */
 uint64_t sum_over_ranks(uint64_t value);

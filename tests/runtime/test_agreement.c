@@ -54,7 +54,8 @@ TEST(ranks_in_different_calls_disagree)
 {
     start("");
     covey_array *array;
-    assert_all_fail(rank == 1 ? TRY_ARRAY(.rows = 4) : TRY_WAIT(), COVEY_ERROR_DISAGREEMENT,
+    assert_all_fail(rank == 1 ? TRY_ARRAY(.rows = 4, .element_size = 1) : TRY_WAIT(),
+                    COVEY_ERROR_DISAGREEMENT,
                     "rank 0 is in covey_wait, but rank 1 is in covey_array_create");
     assert_all_fail(covey_wait(runtime, rank == 1 ? COVEY_WAIT_COMPLETION : COVEY_WAIT_DEFAULT),
                     COVEY_ERROR_DISAGREEMENT, "different arguments to covey_wait");
@@ -67,12 +68,14 @@ TEST(ranks_with_different_arrays_disagree)
     start("");
     covey_array *array = NULL;
     size_t odd = rank == 1;
-    assert_all_fail(TRY_ARRAY(.rows = 7 + odd), COVEY_ERROR_DISAGREEMENT, "\"A\"");
+    assert_all_fail(TRY_ARRAY(.rows = 7 + odd, .element_size = 1), COVEY_ERROR_DISAGREEMENT,
+                    "\"A\"");
     assert_all_fail(TRY_ARRAY(.rows = 8, .element_size = 4 + odd), COVEY_ERROR_DISAGREEMENT,
                     "\"A\"");
-    assert_all_fail(TRY_ARRAY(.rows = 8, .grid_columns = 1 + (int)odd), COVEY_ERROR_DISAGREEMENT,
-                    "\"A\"");
-    assert_all_fail(TRY_ARRAY(.rows = 8, .grid_rows = 99 * (int)odd), COVEY_ERROR_ARGUMENT, "grid");
+    assert_all_fail(TRY_ARRAY(.rows = 8, .element_size = 1, .grid_columns = 1 + (int)odd),
+                    COVEY_ERROR_DISAGREEMENT, "\"A\"");
+    assert_all_fail(TRY_ARRAY(.rows = 8, .element_size = 1, .grid_rows = 99 * (int)odd),
+                    COVEY_ERROR_ARGUMENT, "grid");
     assert_null(array);
     assert_ok(TRY_ARRAY(.rows = 8, .element_size = sizeof(int64_t)));
     SUBMIT(increment, COVEY_USES(COVEY_UPDATE(covey_tile(array, 1, 0))));

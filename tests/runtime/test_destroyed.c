@@ -16,7 +16,8 @@ struct objects {
 static struct objects create_objects(const char *name)
 {
     struct objects made = {.handle = HANDLE(.rows = 1)};
-    assert_ok(covey_array_create(runtime, &COVEY_ARRAY(.rows = 4, .tile_rows = 2), &made.array));
+    assert_ok(covey_array_create(
+        runtime, &COVEY_ARRAY(.element_size = 1, .rows = 4, .tile_rows = 2), &made.array));
     made.tile = covey_tile(made.array, 1, 0);
     made.each = covey_each(made.array);
     SUBMIT(increment, COVEY_USES(COVEY_UPDATE(made.handle)), .event = &made.event);
@@ -53,7 +54,7 @@ static void expect_handle_gone(covey_handle *handle)
     assert_gone(covey_handle_split(handle, 1, 1, &pieces));
     assert_gone(covey_handle_move(handle, 0));
     assert_gone(covey_handle_drop_copies(handle));
-    assert_gone(covey_handle_locate(handle, &COVEY_LOCATION()));
+    assert_gone(covey_handle_query(handle, &COVEY_HANDLE_INFO()));
     assert_gone(covey_handle_destroy(handle));
     assert_int_equal(covey_handle_owner(handle), -1);
 }
@@ -74,8 +75,8 @@ static void expect_sharing_gone(covey_context *context, covey_queue *queue)
 {
     covey_context *child;
     assert_gone(TRY(note, .context = context));
-    assert_gone(covey_context_resize(context, &COVEY_CONTEXT(COVEY_CPUS(1))));
-    assert_gone(covey_context_read(context, &COVEY_CONTEXT_INFO()));
+    assert_gone(covey_context_update(context, &COVEY_CONTEXT(COVEY_CPUS(1))));
+    assert_gone(covey_context_query(context, &COVEY_CONTEXT_INFO()));
     assert_gone(covey_context_set_default(runtime, context));
     assert_gone(
         covey_context_create(runtime, &COVEY_CONTEXT(.name = "child", .parent = context), &child));
@@ -130,7 +131,7 @@ TEST(so_is_a_closed_runtime_with_all_that_it_had)
     assert_refused(covey_submit(closed, &COVEY_TASK(kernel)), "has been closed");
     assert_refused(covey_handle_create(closed, NULL, &handle), "has been closed");
     assert_refused(covey_wait(closed, COVEY_WAIT_DEFAULT), "has been closed");
-    assert_refused(covey_stats_read(closed, &COVEY_STATS()), "has been closed");
+    assert_refused(covey_stats_query(closed, &COVEY_STATS()), "has been closed");
     assert_refused(covey_close(closed), "has been closed");
     assert_int_equal(covey_rank(closed), -1);
     assert_null(covey_worker_at(closed, 0));

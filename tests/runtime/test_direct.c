@@ -142,7 +142,8 @@ TEST(a_value_leaves_its_gpu_once_for_all_its_readers)
     start_with_gpus(1, "cluster.transport=host cluster.chunk=3001");
     covey_handle *values[] = {shared_handle(0, ROWS, NULL), shared_handle(0, ROWS, packed),
                               HANDLE(.rows = ROWS / 2, .columns = 2, .stride = rank == 0 ? ROWS : 0,
-                                     .ptr = rank == 0 ? strided : NULL, .shared = true, .key = 99)};
+                                     .ptr = rank == 0 ? strided : NULL, .is_shared = true,
+                                     .key = 99)};
     for (size_t i = 0; i < COUNT(values); i++) {
         check_one_copy_out(values[i], false);
         check_one_copy_out(values[i], true);

@@ -75,7 +75,7 @@ static void submit_another(void *context, covey_status status)
 {
     if (!status && ++seen.note_count < 100)
         SUBMIT(increment, COVEY_USES(COVEY_UPDATE(context)), .callback = submit_another,
-               .callback_context = context);
+               .callback_user = context);
 }
 
 TEST(a_wait_covers_the_tasks_that_callbacks_submit)

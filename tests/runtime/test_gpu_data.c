@@ -68,7 +68,7 @@ TEST(the_users_gpu_memory_is_used_in_place_and_kept_current)
     assert_ok(covey_allocate(runtime, COVEY_GPU(1), BYTES, &ptr));
     int64_t *buffer = ptr;
     covey_handle *x = HANDLE(.rows = ROWS, .ptr = buffer, .memory = COVEY_GPU(1));
-    SUBMIT(set, COVEY_USES(COVEY_WRITE(x)), NUMBER(3), .device = COVEY_GPU(1));
+    SUBMIT(set, COVEY_USES(COVEY_WRITE(x)), NUMBER(3), .gpu = COVEY_GPU(1));
     WAIT();
     assert_int_equal(buffer[0], 3);
     assert_copied(0, 0, 0);
@@ -76,7 +76,7 @@ TEST(the_users_gpu_memory_is_used_in_place_and_kept_current)
     WAIT();
     assert_int_equal(buffer[0], 4);
     buffer[0] = 50;
-    SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)), .device = COVEY_GPU(0));
+    SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)), .gpu = COVEY_GPU(0));
     WAIT();
     assert_int_equal(buffer[0], 51);
 }
@@ -91,7 +91,7 @@ TEST(a_value_can_be_held_in_gpu_memory)
         assert_int_equal(test_device_of(held(hold)), gpu);
         *held(hold) *= 10;
         assert_ok(covey_release(hold));
-        SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)), .device = COVEY_GPU(1));
+        SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)), .gpu = COVEY_GPU(1));
     }
     assert_int_equal(value_of(x), 411);
 }
@@ -112,9 +112,9 @@ TEST(two_gpus_copy_peer_to_peer)
 {
     start_with_gpus(2, "");
     covey_handle *x = HANDLE(.rows = ROWS);
-    SUBMIT(set, COVEY_USES(COVEY_WRITE(x)), NUMBER(0), .device = COVEY_GPU(0));
+    SUBMIT(set, COVEY_USES(COVEY_WRITE(x)), NUMBER(0), .gpu = COVEY_GPU(0));
     for (int i = 1; i <= 6; i++)
-        SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)), .device = COVEY_GPU(i % 2));
+        SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)), .gpu = COVEY_GPU(i % 2));
     WAIT();
     assert_copied(0, 0, 6);
     assert_int_equal(value_of(x), 6);

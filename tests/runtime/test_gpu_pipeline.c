@@ -9,8 +9,8 @@ TEST(tasks_keep_to_their_kind_and_device)
     covey_handle *x = HANDLE(.rows = 1);
     for (int i = 0; i < TASKS; i++) {
         SUBMIT(note, COVEY_USES(COVEY_UPDATE(x)), ON_CPU);
-        SUBMIT(note, COVEY_USES(COVEY_UPDATE(x)), .device = COVEY_GPU(0));
-        SUBMIT(note, COVEY_USES(COVEY_UPDATE(x)), .device = COVEY_GPU(1));
+        SUBMIT(note, COVEY_USES(COVEY_UPDATE(x)), .gpu = COVEY_GPU(0));
+        SUBMIT(note, COVEY_USES(COVEY_UPDATE(x)), .gpu = COVEY_GPU(1));
     }
     WAIT();
     for (int i = 0; i < 3 * TASKS; i++)
@@ -91,7 +91,7 @@ TEST(an_empty_handle_orders_tasks_on_all_workers)
     uint64_t seed = 1;
     for (int i = 0; i < 200; i++) {
         covey_memory memory = (covey_memory)random_below(&seed, 3);
-        SUBMIT(note, COVEY_USES(COVEY_UPDATE(token)), NUMBER(i), .device = memory,
+        SUBMIT(note, COVEY_USES(COVEY_UPDATE(token)), NUMBER(i), .gpu = memory,
                .kind = memory ? COVEY_KIND_GPU : COVEY_KIND_CPU);
     }
     WAIT();

@@ -78,8 +78,9 @@ TEST(the_default_grid_is_the_squarest_or_a_line)
 {
     start("");
     covey_array *matrix = MATRIX(.name = "matrix");
-    covey_array *column = create(COVEY_ARRAY(.rows = DOWN, .tile_rows = 1));
-    covey_array *row = create(COVEY_ARRAY(.rows = 1, .columns = DOWN, .tile_columns = 1));
+    covey_array *column = create(COVEY_ARRAY(.element_size = 1, .rows = DOWN, .tile_rows = 1));
+    covey_array *row =
+        create(COVEY_ARRAY(.element_size = 1, .rows = 1, .columns = DOWN, .tile_columns = 1));
     int grid_rows = rank_count == 4 ? 2 : 1;
     int grid_columns = rank_count / grid_rows;
     for (int i = 0; i < DOWN; i++) {
@@ -111,7 +112,7 @@ TEST(a_users_mapping_takes_a_whole_matrix_or_a_buffer_for_each_tile)
     int64_t by_tile[ROWS * COLUMNS] = {0};
     start("");
     number_elements(MATRIX(.owner = diagonal_owner, .ptr = whole));
-    number_elements(MATRIX(.owner = diagonal_owner, .tile_ptr = tile_within, .context = by_tile));
+    number_elements(MATRIX(.owner = diagonal_owner, .tile_ptr = tile_within, .user = by_tile));
     for (int i = 0; i < ROWS * COLUMNS; i++) {
         int owner =
             diagonal_owner((size_t)(i % ROWS / TILE_ROWS), (size_t)(i / ROWS / TILE_COLUMNS), NULL);

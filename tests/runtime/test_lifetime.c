@@ -60,7 +60,7 @@ TEST(workers_and_settings_can_be_looked_up)
         bool is_gpu = i >= 3;
         assert_int_equal(worker->kind, is_gpu ? COVEY_KIND_GPU : COVEY_KIND_CPU);
         assert_int_equal(worker->memory, is_gpu ? COVEY_GPU(i - 3) : COVEY_HOST);
-        assert_int_equal(worker->device, is_gpu ? i - 3 : -1);
+        assert_int_equal(worker->cuda_device, is_gpu ? i - 3 : -1);
         assert_int_equal(worker->memory_bytes, is_gpu ? 65536 : 0);
         assert_string_equal(worker->name, is_gpu ? "test device" : "CPU");
     }

@@ -12,20 +12,14 @@ enum { HANDLES = 24, ROWS = 2048, BYTES = ROWS * sizeof(int64_t), MOST_ROUNDS = 
 static covey_handle *handles[HANDLES]; /* Private, on rank 0. */
 static atomic_bool only_follows;
 
-static int ask_rank0(const covey_outlook *outlook)
-{
-    (void)outlook;
-    return 0;
-}
-
 static void choose_all(const covey_deal *deal)
 {
     for (size_t i = 0; i < deal->candidate_count; i++)
         deal->candidates[i].moves = deal->candidates[i].follows || !only_follows;
 }
 
-static const covey_balancer greedy = {
-    .size = sizeof greedy, .name = "greedy", .ask = ask_rank0, .choose = choose_all};
+static const covey_balancer choosy = {
+    .size = sizeof choosy, .name = "greedy", .ask = ask_rank0, .choose = choose_all};
 
 /* It dawdles at home, which gives the other ranks time to ask. */
 static int work(const covey_call *call)
@@ -143,7 +137,7 @@ TEST(a_task_goes_only_where_it_may_and_can)
     create_handles(ROWS, NULL);
     expect_none_moves(COVEY_TASK(MOVABLE(work), ON_GPU));
     create_handles(1, NULL);
-    expect_none_moves(COVEY_TASK(MOVABLE(work), .device = COVEY_GPU(0)));
+    expect_none_moves(COVEY_TASK(MOVABLE(work), .gpu = COVEY_GPU(0)));
 }
 
 TEST(results_stay_and_later_tasks_follow_them)
@@ -421,6 +415,6 @@ int main(int argc, char **argv)
         CASE(a_task_that_follows_its_data_to_a_busy_rank_comes_back),
         CASE(a_thread_that_submits_during_the_wait_is_not_stranded_by_its_end),
         CASE(an_unknown_balancer_is_refused_with_the_choices)};
-    own_balancer = &greedy;
+    own_balancer = &choosy;
     return RUN_TESTS(tests);
 }

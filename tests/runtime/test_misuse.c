@@ -1,11 +1,13 @@
 /* A user's mistake gets a status and a message that names it. */
 #include "runtime/harness.h"
 
-#define TRY_HANDLE(...) covey_handle_create(runtime, &COVEY_HANDLE(__VA_ARGS__), &handle)
+#define TRY_HANDLE(...)                                                                            \
+    covey_handle_create(runtime, &COVEY_HANDLE(.element_size = 1, __VA_ARGS__), &handle)
 #define TRY_KERNEL(...) covey_kernel_create(runtime, &COVEY_KERNEL(__VA_ARGS__), &kernel)
 #define TRY_ACQUIRE(...) covey_acquire(x, &COVEY_ACCESS(__VA_ARGS__), &hold)
 #define TRY_ARRAY(...)                                                                             \
-    covey_array_create(runtime, &COVEY_ARRAY(.name = "A", .rows = 4, __VA_ARGS__), &array)
+    covey_array_create(                                                                            \
+        runtime, &COVEY_ARRAY(.name = "A", .rows = 4, .element_size = 1, __VA_ARGS__), &array)
 
 TEST(null_is_refused_by_name)
 {
@@ -27,7 +29,7 @@ TEST(null_is_refused_by_name)
     assert_refused(covey_hold_test(NULL, NULL), "hold is NULL");
     assert_refused(covey_hold_wait(NULL), "hold is NULL");
     assert_refused(covey_allocate(NULL, COVEY_HOST, 1, &ptr), "runtime is NULL");
-    assert_refused(covey_stats_read(runtime, NULL), "stats is NULL");
+    assert_refused(covey_stats_query(runtime, NULL), "stats is NULL");
     assert_refused(covey_setting(runtime, NULL, NULL), "name is NULL");
 }
 
@@ -39,7 +41,7 @@ TEST(destructors_and_queries_accept_null)
     assert_ok(covey_array_destroy(NULL));
     assert_ok(covey_release(NULL));
     assert_ok(covey_free(runtime, NULL));
-    assert_true(covey_rank(NULL) == -1 && covey_rank_count(NULL) == -1);
+    assert_true(covey_rank(NULL) == -1 && covey_rank_count(NULL) == 0);
     assert_true(covey_handle_owner(NULL) == -1);
     assert_true(covey_array_tiles_down(NULL) == 0 && covey_array_tiles_across(NULL) == 0);
     assert_null(covey_tile(NULL, 0, 0));
@@ -55,8 +57,10 @@ TEST(bad_tasks_are_refused_and_never_run)
     assert_refused(TRY(note, .use_count = 2), "`uses`");
     assert_refused(TRY(note, .args_size = 8), "`args`");
     assert_refused(TRY(note, .home = COVEY_RANK(1)), "there are 1 ranks");
+    assert_refused(TRY(note, .home = COVEY_RANK(-1)), "COVEY_RANK(-1), but there are");
+    assert_refused(TRY(note, .home = 1), "write COVEY_RANK(1)");
     assert_refused(TRY(note, .kind = (covey_kind)3), "covey_kind");
-    assert_refused(TRY(note, ON_CPU, .device = COVEY_GPU(0)), "`device`");
+    assert_refused(TRY(note, ON_CPU, .gpu = COVEY_GPU(0)), "`gpu`");
     assert_refused(TRY(note, COVEY_USES(COVEY_READ(covey_placeholder(runtime, 0)))), "placeholder");
     assert_refused(covey_wait(runtime, (covey_wait_mode)2), "covey_wait_mode");
     WAIT();
@@ -69,7 +73,7 @@ TEST(a_task_needs_a_worker_that_can_run_it)
     covey_kernel *kernel;
     assert_refused(TRY(note, ON_GPU),
                    "\"note\": it is restricted to GPUs, and the rank has no GPU");
-    assert_refused(TRY(note, .device = COVEY_GPU(40)), "GPU 40");
+    assert_refused(TRY(note, .gpu = COVEY_GPU(40)), "GPU 40");
     assert_ok(TRY_KERNEL(.name = "only gpu", .cuda = note));
     assert_refused(covey_submit(runtime, &COVEY_TASK(kernel)), "no cpu function");
     assert_ok(TRY_KERNEL(.name = "only cpu", .cpu = note));
@@ -94,13 +98,16 @@ TEST(bad_handles_are_refused)
     covey_handle *handle = NULL;
     assert_refused(TRY_HANDLE(.name = "x", .rows = 2, .stride = 1), "stride of handle \"x\"");
     assert_refused(TRY_HANDLE(.rows = SIZE_MAX / 2, .columns = 4), "too large");
-    assert_refused(TRY_HANDLE(.key = 1), "not `shared`");
-    assert_refused(TRY_HANDLE(.shared = true, .owner = 1), "there are 1 ranks");
+    assert_refused(covey_handle_create(runtime, &COVEY_HANDLE(.rows = 1), &handle), "element_size");
+    covey_array *array;
+    assert_refused(covey_array_create(runtime, &COVEY_ARRAY(.rows = 1), &array), "element_size");
+    assert_refused(TRY_HANDLE(.key = 1), "lacks `is_shared`");
+    assert_refused(TRY_HANDLE(.is_shared = true, .owner = 1), "there are 1 ranks");
     assert_refused(TRY_HANDLE(.rows = 8, .ptr = buffer, .memory = COVEY_GPU(0)), "GPU 0");
     assert_null(handle);
-    assert_ok(TRY_HANDLE(.name = "first", .shared = true, .key = 9));
+    assert_ok(TRY_HANDLE(.name = "first", .is_shared = true, .key = 9));
     for (int attempt = 0; attempt < 2; attempt++)
-        assert_refused(TRY_HANDLE(.shared = true, .key = 9), "in use by handle \"first\"");
+        assert_refused(TRY_HANDLE(.is_shared = true, .key = 9), "in use by handle \"first\"");
 }
 
 TEST(bad_acquires_are_refused)
@@ -132,7 +139,7 @@ TEST(bad_arrays_are_refused)
     assert_refused(TRY_ARRAY(.ptr = buffer, .stride = 3), "stride is 3");
     assert_refused(TRY_ARRAY(.ptr = buffer, .memory = COVEY_GPU(0)), "GPU 0");
     assert_refused(TRY_ARRAY(.columns = SIZE_MAX, .tile_columns = 1), "more than the limit");
-    assert_refused(TRY_ARRAY(.element_size = SIZE_MAX / 2), "too large");
+    assert_refused(TRY_ARRAY(.columns = SIZE_MAX / 2), "too large");
     assert_refused(TRY_ARRAY(.tile_rows = 2, .owner = absent_owner), "tile (1, 0) of \"A\" is 1");
     assert_null(array);
     assert_ok(TRY_ARRAY(.tile_rows = 2));
@@ -147,7 +154,7 @@ static void *make_the_openers_calls(void *shared)
     assert_fails(covey_wait(runtime, COVEY_WAIT_DEFAULT), COVEY_ERROR_STATE, reason);
     assert_fails(covey_close(runtime), COVEY_ERROR_STATE, reason);
     assert_fails(TRY(note, COVEY_USES(COVEY_READ(shared))), COVEY_ERROR_STATE, reason);
-    assert_fails(TRY_HANDLE(.shared = true, .key = 9), COVEY_ERROR_STATE, reason);
+    assert_fails(TRY_HANDLE(.is_shared = true, .key = 9), COVEY_ERROR_STATE, reason);
     assert_fails(TRY_ARRAY(.columns = 1), COVEY_ERROR_STATE, reason);
     assert_fails(covey_handle_destroy(shared), COVEY_ERROR_STATE, reason);
     return NULL;

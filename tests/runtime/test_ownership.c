@@ -68,7 +68,7 @@ TEST(a_value_is_found_on_its_gpu)
     start_with_gpus(2, "");
     covey_handle *x = HANDLE(.rows = ROWS);
     assert_int_equal(locate(x).memory, COVEY_HOST);
-    SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)), .device = COVEY_GPU(1));
+    SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)), .gpu = COVEY_GPU(1));
     WAIT();
     assert_int_equal(locate(x).rank, rank);
     assert_int_equal(locate(x).memory, COVEY_GPU(1));
@@ -92,7 +92,7 @@ TEST(an_array_keeps_its_values_under_a_new_layout)
                                  &array));
     for (size_t i = 0; i < 12; i++)
         SUBMIT(set, COVEY_USES(COVEY_WRITE(covey_tile(array, i % 3, i / 3))), NUMBER((int64_t)i));
-    assert_ok(covey_array_redistribute(array, &COVEY_ARRAY(.owner = by_column, .context = &shift)));
+    assert_ok(covey_array_redistribute(array, &COVEY_ARRAY(.owner = by_column, .user = &shift)));
     for (size_t i = 0; i < 12; i++) {
         covey_handle *tile = covey_tile(array, i % 3, i / 3);
         assert_int_equal(covey_handle_owner(tile), (int)(i / 3) % rank_count);
@@ -102,7 +102,7 @@ TEST(an_array_keeps_its_values_under_a_new_layout)
 
     shift = rank == 1 ? rank_count : 0;
     assert_all_fail(
-        covey_array_redistribute(array, &COVEY_ARRAY(.owner = by_column, .context = &shift)),
+        covey_array_redistribute(array, &COVEY_ARRAY(.owner = by_column, .user = &shift)),
         COVEY_ERROR_ARGUMENT, "cannot move to rank");
     assert_all_fail(covey_array_redistribute(array, &COVEY_ARRAY(.grid_rows = 1 + (rank == 0))),
                     COVEY_ERROR_DISAGREEMENT, "covey_array_redistribute");
@@ -114,13 +114,14 @@ TEST(misuse_is_refused)
 {
     start("");
     covey_array *array;
-    assert_ok(covey_array_create(runtime, &COVEY_ARRAY(.rows = 1, .is_private = true), &array));
+    assert_ok(covey_array_create(
+        runtime, &COVEY_ARRAY(.element_size = 1, .rows = 1, .is_private = true), &array));
     assert_refused(covey_array_redistribute(array, NULL), "private");
     assert_refused(covey_handle_move(HANDLE(.rows = 1), (rank + 1) % rank_count), "private");
     assert_refused(covey_handle_move(shared_handle(0, 1, NULL), rank_count), "there are");
     assert_refused(covey_handle_move(NULL, 0), "NULL");
     assert_refused(covey_handle_drop_copies(covey_placeholder(runtime, 0)), "placeholder");
-    assert_refused(covey_handle_locate(HANDLE(.rows = 1), &(covey_location){0}), "size");
+    assert_refused(covey_handle_query(HANDLE(.rows = 1), &(covey_handle_info){0}), "size");
 }
 
 int main(int argc, char **argv)

@@ -94,6 +94,8 @@ TEST(a_resize_within_one_buffer_shifts_the_columns)
     covey_handle *x = HANDLE(.rows = 2, .columns = 2, .ptr = numbered(buffer, COUNT(buffer)));
     SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)));
     assert_ok(covey_handle_resize(x, &COVEY_HANDLE(.rows = 3, .columns = 3, .ptr = buffer)));
+    covey_handle_info info = locate(x);
+    assert_true(info.rows == 3 && info.columns == 3 && info.element_size == sizeof *buffer);
     WAIT();
     const int64_t expected[] = {1, 2, 0, 3, 4, 0, 0, 0, 0};
     assert_memory_equal(buffer, expected, sizeof expected);
@@ -157,12 +159,16 @@ TEST(a_counted_handle_is_one_column_of_coveys_memory)
     covey_handle *x;
     int64_t own;
     covey_array *pieces;
-    assert_refused(covey_handle_create(
-                       runtime, &COVEY_HANDLE(.rows = 1, .columns = 2, .is_counted = true), &x),
+    assert_refused(covey_handle_create(runtime,
+                                       &COVEY_HANDLE(.element_size = 1, .rows = 1, .columns = 2,
+                                                     .is_counted = true),
+                                       &x),
                    "counted");
-    assert_refused(
-        covey_handle_create(runtime, &COVEY_HANDLE(.rows = 1, .ptr = &own, .is_counted = true), &x),
-        "counted");
+    assert_refused(covey_handle_create(
+                       runtime,
+                       &COVEY_HANDLE(.element_size = 1, .rows = 1, .ptr = &own, .is_counted = true),
+                       &x),
+                   "counted");
     assert_refused(covey_handle_split(HANDLE(.rows = 2, .is_counted = true), 1, 1, &pieces),
                    "counted");
 }

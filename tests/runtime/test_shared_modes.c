@@ -12,7 +12,7 @@ static int add(const covey_call *call)
 
 static covey_handle *shared_sum(int owner)
 {
-    return HANDLE(.rows = ROWS, .shared = true, .key = 1000, .owner = owner,
+    return HANDLE(.rows = ROWS, .is_shared = true, .key = 1000, .owner = owner,
                   .combine = KERNEL(add));
 }
 
@@ -59,7 +59,7 @@ static int copy_last_used(const covey_call *call)
 TEST(only_the_used_rows_cross_ranks)
 {
     start_with_gpus(1, "");
-    covey_handle *x = HANDLE(.rows = 1 << 16, .shared = true, .key = 1000, .is_counted = true);
+    covey_handle *x = HANDLE(.rows = 1 << 16, .is_shared = true, .key = 1000, .is_counted = true);
     covey_handle *last = shared_handle(1, 1, NULL);
     SUBMIT(use_ten_rows, COVEY_USES(COVEY_WRITE(x)), ON_GPU);
     SUBMIT(copy_last_used, COVEY_USES(COVEY_READ(x), COVEY_WRITE(last)), ON_GPU);

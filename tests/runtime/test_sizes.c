@@ -10,7 +10,7 @@ TEST(fields_beyond_an_older_struct_are_ignored)
     WAIT();
     assert_int_equal(seen.notes[0], 7);
     covey_handle_spec spec = COVEY_HANDLE(.rows = 8, .element_size = 8, .owner = 99);
-    spec.size = offsetof(covey_handle_spec, shared);
+    spec.size = offsetof(covey_handle_spec, is_shared);
     assert_int_equal(covey_handle_owner(create_handle(spec)), 0);
 }
 
@@ -40,7 +40,7 @@ TEST(a_size_left_unset_is_refused)
     assert_refused(covey_handle_create(runtime, &(covey_handle_spec){0}, &handle), "spec.size");
     assert_refused(covey_array_create(runtime, &(covey_array_spec){0}, &array), "spec.size");
     assert_refused(covey_prefetch(HANDLE(.rows = 1), &(covey_access){0}), "covey_access.size");
-    assert_refused(covey_stats_read(runtime, &(covey_stats){0}), "covey_stats.size");
+    assert_refused(covey_stats_query(runtime, &(covey_stats){0}), "covey_stats.size");
 }
 
 TEST(older_stats_are_not_overrun)
@@ -49,7 +49,7 @@ TEST(older_stats_are_not_overrun)
     SUBMIT(note, NUMBER(0));
     WAIT();
     covey_stats older = {.size = offsetof(covey_stats, tasks_cpu), .tasks_cpu = 99};
-    assert_ok(covey_stats_read(runtime, &older));
+    assert_ok(covey_stats_query(runtime, &older));
     assert_int_equal(older.tasks, 1);
     assert_int_equal(older.tasks_cpu, 99);
 }

@@ -15,7 +15,7 @@
 
 static covey_handle *named(const char *name, uint64_t key, int owner, size_t rows)
 {
-    return HANDLE(.name = name, .rows = rows, .shared = true, .key = key, .owner = owner);
+    return HANDLE(.name = name, .rows = rows, .is_shared = true, .key = key, .owner = owner);
 }
 
 /* The verdict stands for every later call that involves other ranks. */
@@ -105,7 +105,8 @@ TEST(another_owner_is_named)
 TEST(a_skipped_reduction_is_named)
 {
     start(EAGER);
-    covey_handle *sum = HANDLE(.name = "sum", .rows = 1, .shared = true, .combine = KERNEL(fold));
+    covey_handle *sum =
+        HANDLE(.name = "sum", .rows = 1, .is_shared = true, .combine = KERNEL(fold));
     if (rank != 1)
         SUBMIT(increment, COVEY_USES(COVEY_REDUCE(sum)), AT(1));
     expect_verdict(TRY_WAIT(), "rank 0 has \"increment\" reduce into handle \"sum\"");
@@ -191,7 +192,7 @@ TEST(another_reduction_is_named)
     for (size_t i = 0; i < COUNT(verdicts); i++) {
         start(EAGER);
         covey_kernel *odd = rank == 1 ? KERNEL(increment) : NULL;
-        covey_handle *sum = HANDLE(.rows = 1, .shared = true, .identity = i ? odd : NULL,
+        covey_handle *sum = HANDLE(.rows = 1, .is_shared = true, .identity = i ? odd : NULL,
                                    .combine = odd && !i ? odd : KERNEL(fold));
         SUBMIT(increment, COVEY_USES(COVEY_REDUCE(sum)), AT(1));
         expect_verdict(TRY_WAIT(), verdicts[i]);
@@ -218,9 +219,11 @@ TEST(a_missing_collective_call_is_named)
     covey_array *array;
     covey_hold *hold;
     covey_status status =
-        rank == 1 ? covey_acquire(x, &COVEY_ACCESS(AT(1)), &hold)
-                  : covey_array_create(
-                        runtime, &COVEY_ARRAY(.name = "A", .rows = 4, .tile_rows = 1), &array);
+        rank == 1
+            ? covey_acquire(x, &COVEY_ACCESS(AT(1)), &hold)
+            : covey_array_create(
+                  runtime, &COVEY_ARRAY(.name = "A", .element_size = 1, .rows = 4, .tile_rows = 1),
+                  &array);
     assert_fails(status, COVEY_ERROR_DISAGREEMENT, "no such task before covey_array_create(\"A\")");
     expect_verdict(TRY_WAIT(), "rank 1 has \"covey_acquire\" read handle \"x\"");
 }

@@ -120,7 +120,7 @@ TEST(only_the_used_chunks_of_a_counted_value_cross)
 {
     enum { USED = 5000 };
     start_with_gpus(1, "cluster.chunk=100");
-    covey_handle *x = HANDLE(.rows = (size_t)2 * USED, .shared = true, .is_counted = true);
+    covey_handle *x = HANDLE(.rows = (size_t)2 * USED, .is_shared = true, .is_counted = true);
     SUBMIT(number_half, COVEY_USES(COVEY_WRITE(x)), ON_GPU);
     SUBMIT(check_half, COVEY_USES(COVEY_READ(x)), ON_CPU, .home = COVEY_RANK(1));
     WAIT();
@@ -182,7 +182,7 @@ static void check_key_used_again(size_t rows)
     covey_handle *digits = shared_handle(1, rows, NULL);
     covey_hold *hold = ACQUIRE(gate, .mode = COVEY_MODE_UPDATE);
     for (int i = 1; i <= 2; i++) {
-        covey_handle *x = HANDLE(.rows = rows, .shared = true, .key = 99);
+        covey_handle *x = HANDLE(.rows = rows, .is_shared = true, .key = 99);
         covey_handle *before = i == 1 ? gate : x;
         SUBMIT(set, COVEY_USES(COVEY_READ(before), COVEY_WRITE(x)), NUMBER(i));
         SUBMIT(fold, COVEY_USES(COVEY_READ(x), COVEY_UPDATE(digits)));

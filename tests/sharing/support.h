@@ -25,14 +25,14 @@ static inline covey_context *create_context(covey_context_spec spec)
 static inline covey_queue_info queue_info(covey_queue *queue)
 {
     covey_queue_info info = COVEY_QUEUE_INFO();
-    assert_ok(covey_queue_read(queue, &info));
+    assert_ok(covey_queue_query(queue, &info));
     return info;
 }
 
 static inline covey_context_info context_info(covey_context *context)
 {
     covey_context_info info = COVEY_CONTEXT_INFO();
-    assert_ok(covey_context_read(context, &info));
+    assert_ok(covey_context_query(context, &info));
     return info;
 }
 

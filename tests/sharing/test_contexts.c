@@ -43,7 +43,7 @@ static void tasks_stay_in_their_context_or_the_default(void **state)
     assert_int_equal(workers_seen() & ~(1U << 1 | 1U << 3), 0);
     SUBMIT(note, .queue = QUEUE(.context = first));
     assert_int_equal(workers_seen(), 1);
-    SUBMIT(note, .device = COVEY_GPU(0));
+    SUBMIT(note, .gpu = COVEY_GPU(0));
     assert_int_equal(workers_seen(), 1 << 4);
     assert_refused(TRY(note, ON_GPU, .context = odd),
                    "context \"odd\" has no worker that can run it");
@@ -146,7 +146,7 @@ static void a_task_passes_through_the_policy_of_each_level(void **state)
         assert_int_equal(ends[workers], TASKS);
     }
     assert_int_equal(context_info(top).cpus, 4);
-    assert_fails(covey_context_resize(leaf, &COVEY_CONTEXT(COVEY_CPUS(0, 1, 3))),
+    assert_fails(covey_context_update(leaf, &COVEY_CONTEXT(COVEY_CPUS(0, 1, 3))),
                  COVEY_ERROR_SETTING, "too many workers");
     submit_notes(top);
     assert_int_equal(workers_seen(), 1 << 2);
@@ -165,7 +165,7 @@ static void every_policy_serves_children_of_each_kind(void **state)
                 COVEY_CPUS(2), COVEY_GPUS(0), .sms = 8);
         for (int j = 0; j < TASKS; j++)
             SUBMIT(note, .context = top, .kind = j % 4 == 3 ? COVEY_KIND_ANY : (covey_kind)(j % 4),
-                   .device = j % 4 == 3 ? COVEY_GPU(j / 4 % 2) : COVEY_HOST);
+                   .gpu = j % 4 == 3 ? COVEY_GPU(j / 4 % 2) : COVEY_HOST);
         AWAIT(seen.note_count == TASKS);
         unsigned workers = workers_seen();
         assert_int_equal(workers & (1 | 1 << 3 | 1 << 4), 1 << 3 | 1 << 4);
@@ -178,7 +178,7 @@ static void *keep_resizing(void *context)
         covey_context_spec spec = COVEY_CONTEXT(COVEY_CPUS(i % 3), COVEY_GPUS(0), .sms = i % 2 * 8);
         spec.cpu_count = i % 5 > 0;
         spec.gpu_count = spec.sms || i % 7 > 3;
-        assert_ok(covey_context_resize(context, &spec));
+        assert_ok(covey_context_update(context, &spec));
     }
     return NULL;
 }
@@ -212,9 +212,11 @@ static void waiting_tasks_follow_a_resize_and_outlive_their_context(void **state
     SUBMIT(stall, .context = context);
     AWAIT(context_info(context).tasks == 1);
     submit_notes(context);
-    assert_ok(covey_context_resize(context, &COVEY_CONTEXT(COVEY_CPUS(2))));
+    assert_refused(covey_context_update(context, &COVEY_CONTEXT(COVEY_CPUS(2), .policy = "eager")),
+                   "can change");
+    assert_ok(covey_context_update(context, &COVEY_CONTEXT(COVEY_CPUS(2))));
     AWAIT(seen.note_count == TASKS);
-    assert_ok(covey_context_resize(context, &COVEY_CONTEXT(COVEY_CPUS(1))));
+    assert_ok(covey_context_update(context, &COVEY_CONTEXT(COVEY_CPUS(1))));
     submit_notes(context);
     assert_ok(covey_context_destroy(context));
     AWAIT(seen.note_count == 2 * TASKS);

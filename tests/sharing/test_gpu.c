@@ -123,12 +123,12 @@ static void a_partition_is_resized_under_its_tasks_and_can_take_every_sm(void **
     for (int i = 0; i < 60; i++) {
         LAUNCH(tick, COVEY_USES(COVEY_UPDATE(handle)), TICK(i, false), .context = part);
         if (i % 10 == 0)
-            assert_ok(covey_context_resize(part, &COVEY_CONTEXT(COVEY_GPUS(0), .sms = 8 + i % 20)));
+            assert_ok(covey_context_update(part, &COVEY_CONTEXT(COVEY_GPUS(0), .sms = 8 + i % 20)));
     }
     assert_int_equal(value_of(handle), 60);
-    assert_refused(covey_context_resize(part, &COVEY_CONTEXT(COVEY_GPUS(0), .sms = all + 1)),
+    assert_refused(covey_context_update(part, &COVEY_CONTEXT(COVEY_GPUS(0), .sms = all + 1)),
                    "a partition can have only");
-    assert_ok(covey_context_resize(part, &COVEY_CONTEXT(COVEY_GPUS(0), .sms = all)));
+    assert_ok(covey_context_update(part, &COVEY_CONTEXT(COVEY_GPUS(0), .sms = all)));
     covey_context *other;
     covey_context_spec spec = COVEY_CONTEXT(.name = "other", COVEY_GPUS(0), .sms = 1);
     assert_refused(covey_context_create(runtime, &spec, &other), "can have only 0 of");

@@ -92,7 +92,7 @@ static void a_wait_covers_callbacks_and_no_other_queue(void **state)
     covey_queue *other = QUEUE();
     SUBMIT(note_and_stall, .queue = other);
     AWAIT(seen.note_count == 1);
-    SUBMIT(note, .queue = queue, .callback = count_call, .callback_context = &calls);
+    SUBMIT(note, .queue = queue, .callback = count_call, .callback_user = &calls);
     assert_ok(covey_queue_wait(queue));
     assert_int_equal(calls, 1);
     assert_int_equal(queue_info(other).pending, 1);
@@ -107,8 +107,7 @@ static void a_wait_takes_up_no_task_that_could_delay_it(void **state)
     SUBMIT(note_and_stall, .context = CONTEXT(.name = "seat", COVEY_CPUS(0)));
     covey_event *event;
     atomic_int calls = 0;
-    SUBMIT(note, .queue = queue, .event = &event, .callback = count_call,
-           .callback_context = &calls);
+    SUBMIT(note, .queue = queue, .event = &event, .callback = count_call, .callback_user = &calls);
     assert_ok(covey_event_wait(event));
     assert_ok(covey_queue_wait(queue));
     seen.gate_is_open = true;
@@ -176,7 +175,7 @@ static void each_queue_has_its_own_window(void **state)
 /* It suspends its own queue in every tenth block. */
 static int count_blocks(const covey_call *call)
 {
-    for (size_t block = call->progress; block < BLOCKS; block++) {
+    for (size_t block = call->resume_at; block < BLOCKS; block++) {
         if (covey_call_should_stop(call, block))
             return 0;
         ++*element(&call->data[0], block);
@@ -328,7 +327,8 @@ static void misuse_is_refused(void **state)
     assert_refused(TRY_QUEUE(.in_flight = -1), "in_flight");
     assert_refused(TRY_QUEUE(.stream = &queue), "the rank has no GPU");
     assert_refused(TRY_QUEUE(.stream = &queue, .context = CONTEXT(.name = "c")), "no `context`");
-    assert_refused(covey_queue_schedule(runtime, (covey_schedule)9), "not a covey_schedule");
+    assert_refused(covey_queue_set_scheduler(runtime, (covey_queue_scheduler)9),
+                   "not a covey_queue_scheduler");
     assert_refused(covey_queue_suspend(NULL), "NULL");
     for (int i = 0; i < COVEY_MAX_QUEUES; i++)
         assert_ok(TRY_QUEUE());

@@ -82,12 +82,6 @@ static int observe(const covey_call *call)
     return 0;
 }
 
-static int ask_rank0(const covey_outlook *outlook)
-{
-    (void)outlook;
-    return 0;
-}
-
 static void choose_own(const covey_deal *deal)
 {
     for (size_t i = 0; i < deal->candidate_count; i++)

@@ -41,10 +41,11 @@ static void the_highest_priority_that_has_work_runs(void **state)
     covey_queue *equal = busy(QUEUE(.priority = 5));
     QUEUE(.priority = 9);
     assert_runs(low);
-    assert_ok(covey_queue_schedule(runtime, COVEY_SCHEDULE_PRIORITY));
+    assert_ok(covey_queue_set_scheduler(runtime, COVEY_SCHEDULER_PRIORITY));
     assert_suspended(low);
     assert_runs(high);
     assert_runs(equal);
+    assert_refused(covey_queue_update(low, &COVEY_QUEUE(.streams = 1)), "changes only");
     assert_ok(covey_queue_update(low, &COVEY_QUEUE(.priority = 6)));
     assert_runs(low);
     assert_suspended(high);

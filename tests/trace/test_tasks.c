@@ -129,7 +129,7 @@ TEST(times_predictions_and_load_agree_with_the_run)
 
 static int stop_halfway(const covey_call *call)
 {
-    if (call->progress == 0)
+    if (call->resume_at == 0)
         covey_queue_suspend(queue);
     covey_call_should_stop(call, 1);
     return 0;
@@ -138,7 +138,7 @@ static int stop_halfway(const covey_call *call)
 static bool has_been_interrupted(void)
 {
     covey_queue_info info = COVEY_QUEUE_INFO();
-    assert_ok(covey_queue_read(queue, &info));
+    assert_ok(covey_queue_query(queue, &info));
     return info.interruptions > 0;
 }
 

@@ -8,18 +8,6 @@ enum { MOST_ROUNDS = 200 };
 
 struct reading trace;
 
-static int ask_rank0(const covey_outlook *outlook)
-{
-    (void)outlook;
-    return 0;
-}
-
-static void choose_all(const covey_deal *deal)
-{
-    for (size_t i = 0; i < deal->candidate_count; i++)
-        deal->candidates[i].moves = true;
-}
-
 const char *job_file(const char *ending)
 {
     static char path[64];
@@ -30,8 +18,6 @@ const char *job_file(const char *ending)
 
 void start_traced(int gpus, const char *settings)
 {
-    static const covey_balancer greedy = {
-        .size = sizeof greedy, .name = "greedy", .ask = ask_rank0, .choose = choose_all};
     char text[256];
     const char *path = job_file(".json");
     /* Only rank 0's setting counts. */

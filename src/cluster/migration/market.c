@@ -91,7 +91,7 @@ static int consult(struct market *market, const struct stance *stance,
                                 .horizon = config->horizon,
                                 .lead = market->lead,
                                 .random = ledger_random(&market->ledger),
-                                .context = config->balancer->context});
+                                .user = config->balancer->user});
     bool is_other = peer >= 0 && peer < config->rank_count && peer != config->rank;
     return is_other && !ledger_is_resting(&market->ledger, peer, stance->now) ? peer
                                                                               : COVEY_NO_RANK;
@@ -184,7 +184,7 @@ size_t market_choose(struct market *market, const struct stance *stance, int pee
                        .backlog = fmax(market->sending_until - stance->now, 0),
                        .batch = config->batch,
                        .random = ledger_random(&market->ledger),
-                       .context = config->balancer->context};
+                       .user = config->balancer->user};
     (config->balancer->choose ? config->balancer->choose : covey_deal_choose)(&deal);
     size_t chosen = 0;
     for (size_t i = 0; i < count; i++) {

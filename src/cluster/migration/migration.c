@@ -123,7 +123,7 @@ void migration_close(struct migration *migration)
 
 void migration_add_kernel(struct migration *migration, covey_kernel *kernel)
 {
-    if (!migration || !kernel->spec.movable)
+    if (!migration || !kernel->spec.is_movable)
         return;
     kernel->older = atomic_load(&migration->kernels);
     while (!atomic_compare_exchange_weak(&migration->kernels, &kernel->older, kernel)) {

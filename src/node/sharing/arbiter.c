@@ -34,11 +34,11 @@ static double due(const covey_queue *queue)
 static double own_rank(const struct queues *queues, const covey_queue *queue)
 {
     switch (queues->schedule) {
-    case COVEY_SCHEDULE_PRIORITY:
+    case COVEY_SCHEDULER_PRIORITY:
         return -(double)queue->priority;
-    case COVEY_SCHEDULE_SHARES:
+    case COVEY_SCHEDULER_SHARES:
         return queue->turn + HAIR * queue->slot;
-    case COVEY_SCHEDULE_DEADLINE:
+    case COVEY_SCHEDULER_DEADLINE:
         return due(queue);
     default:
         return 0;
@@ -49,7 +49,7 @@ static double own_rank(const struct queues *queues, const covey_queue *queue)
 static bool lends(const struct queues *queues, const covey_queue *lender, const covey_queue *queue)
 {
     return queue_owes(queue, lender->needs[queue->slot]) && !lender->is_paused &&
-           (queues->schedule != COVEY_SCHEDULE_SHARES || lender->ready > 0);
+           (queues->schedule != COVEY_SCHEDULER_SHARES || lender->ready > 0);
 }
 
 static double rank_of(struct queues *queues, const covey_queue *queue)
@@ -58,7 +58,7 @@ static double rank_of(struct queues *queues, const covey_queue *queue)
     EACH_QUEUE (lender, queues)
         if (lends(queues, lender, queue))
             rank = fmin(rank, own_rank(queues, lender));
-    if (queues->schedule == COVEY_SCHEDULE_PRIORITY &&
+    if (queues->schedule == COVEY_SCHEDULER_PRIORITY &&
         queue_owes(queue, queue->loan_from_tasks.order))
         rank = fmin(rank, -(double)queue->loan_from_tasks.priority);
     return rank;
@@ -77,7 +77,7 @@ static int line_up(struct queues *queues, struct contender line[QUEUE_SLOTS])
             continue;
         double rank = rank_of(queues, queue);
         queue->standing =
-            queues->schedule == COVEY_SCHEDULE_PRIORITY ? (int)-rank : queue->priority;
+            queues->schedule == COVEY_SCHEDULER_PRIORITY ? (int)-rank : queue->priority;
         int place = count++;
         for (; place > 0 && line[place - 1].rank > rank; place--)
             line[place] = line[place - 1];
@@ -151,7 +151,7 @@ void arbiter_note_activation(struct queues *queues, covey_queue *queue)
     queues->is_stale = true;
 }
 
-void arbiter_set_schedule(struct queues *queues, covey_schedule schedule)
+void arbiter_set_schedule(struct queues *queues, covey_queue_scheduler schedule)
 {
     if (schedule == queues->schedule)
         return;

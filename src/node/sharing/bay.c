@@ -39,8 +39,9 @@ static covey_status carve(struct node *node, covey_memory memory, const covey_co
     const covey_worker *gpu = &node_gpu_worker(node, memory)->view;
     struct device_split *split = &node->contexts.splits[memory - 1];
     covey_status status =
-        split->groups ? COVEY_OK
-                      : driver->split(gpu->device, node->config.settings->cuda.clusters, split);
+        split->groups
+            ? COVEY_OK
+            : driver->split(gpu->cuda_device, node->config.settings->cuda.clusters, split);
     if (status)
         return FAIL(status, "GPU %d cannot be partitioned: %s", memory - 1, covey_error());
     bool taken[MAX_SM_GROUPS] = {0};
@@ -51,7 +52,7 @@ static covey_status carve(struct node *node, covey_memory memory, const covey_co
                     "it asks for %d SMs, but a partition can have only %d of the %d on GPU %d", sms,
                     bay->sms, gpu->sms, memory - 1);
     atomic_fetch_add(&node->queues.blocked_calls, 1);
-    status = driver->partition_create(gpu->device, split, bay->groups, &bay->partition);
+    status = driver->partition_create(gpu->cuda_device, split, bay->groups, &bay->partition);
     atomic_fetch_sub(&node->queues.blocked_calls, 1);
     return status;
 }

@@ -193,7 +193,7 @@ covey_status context_destroy(covey_context *context)
     return status;
 }
 
-covey_context_info context_read(covey_context *context)
+covey_context_info context_read(const covey_context *context)
 {
     covey_context_info info = {.tasks = atomic_load(&context->tasks)};
     pthread_rwlock_t *lock = &context->node->contexts.lock;

@@ -62,7 +62,7 @@ covey_status context_create(struct node *node, const covey_context_spec *spec,
 covey_status context_resize(covey_context *context, const covey_context_spec *spec);
 covey_status context_destroy(covey_context *context);
 covey_context *context_find(struct node *node, const char *name);
-covey_context_info context_read(covey_context *context);
+covey_context_info context_read(const covey_context *context);
 void context_retain(covey_context *context);
 void context_release(covey_context *context); /* Accepts NULL. */
 

@@ -265,7 +265,7 @@ static void delist(covey_queue *queue, struct membership *membership)
     uint64_t oldest = list_is_empty(&queue->members) ? NO_ORDER : order_at(queue->members.next);
     atomic_store(&queue->oldest, oldest);
     /* Loans end, and deadlines move on, with the oldest task. */
-    queues->is_stale |= queues->schedule != COVEY_SCHEDULE_APPLICATION;
+    queues->is_stale |= queues->schedule != COVEY_SCHEDULER_APPLICATION;
     if (oldest > queue->wake_at) {
         queue->wake_at = NO_ORDER;
         queues->wakes_callers = true;

@@ -99,7 +99,7 @@ struct queues {
 
     _Alignas(CACHE_LINE) atomic_size_t pending;
     struct spinlock lock;
-    covey_schedule schedule;
+    covey_queue_scheduler schedule;
     bool is_stale; /* Something has changed that the arbiter goes by. */
     bool wakes_callers;
     bool is_closing;
@@ -174,7 +174,7 @@ void queue_open_gate(covey_queue *queue);
 /* arbiter.c, under the lock: decides which queues are suspended. */
 void arbiter_decide(struct queues *queues);
 void arbiter_note_activation(struct queues *queues, covey_queue *queue);
-void arbiter_set_schedule(struct queues *queues, covey_schedule schedule);
+void arbiter_set_schedule(struct queues *queues, covey_queue_scheduler schedule);
 void arbiter_end_slice(struct queues *queues);
 
 #endif

@@ -8,12 +8,12 @@
 
 void queues_open(struct node *node)
 {
-    static const char *const names[] = {[COVEY_SCHEDULE_APPLICATION] = "application",
-                                        [COVEY_SCHEDULE_PRIORITY] = "priority",
-                                        [COVEY_SCHEDULE_SHARES] = "shares",
-                                        [COVEY_SCHEDULE_DEADLINE] = "deadline"};
+    static const char *const names[] = {[COVEY_SCHEDULER_APPLICATION] = "application",
+                                        [COVEY_SCHEDULER_PRIORITY] = "priority",
+                                        [COVEY_SCHEDULER_SHARES] = "shares",
+                                        [COVEY_SCHEDULER_DEADLINE] = "deadline"};
     struct queues *queues = &node->queues;
-    for (covey_schedule each = 0; each <= COVEY_SCHEDULE_DEADLINE; each++)
+    for (covey_queue_scheduler each = 0; each <= COVEY_SCHEDULER_DEADLINE; each++)
         if (strcmp(node->config.settings->queues.scheduler, names[each]) == 0)
             queues->schedule = each;
     list_init(&queues->vigils);
@@ -69,7 +69,8 @@ void queues_close(struct node *node)
 int queues_max_level(const struct node *node)
 {
     for (int i = 0; i < node->gpu_count; i++)
-        if (!node->config.identities[node_gpu_worker(node, COVEY_GPU(i))->view.device].has_gates)
+        if (!node->config.identities[node_gpu_worker(node, COVEY_GPU(i))->view.cuda_device]
+                 .has_gates)
             return COVEY_LEVEL_BLOCK;
     return COVEY_LEVEL_INTERRUPT;
 }
@@ -139,7 +140,7 @@ static covey_status locate_stream(const struct node *node, void *stream, covey_m
                               ? node->config.driver->stream_locate(stream, &ordinal)
                               : (covey_status)FAIL(COVEY_ERROR_ARGUMENT, "the rank has no GPU");
     for (*device = 1; !status && *device <= node->gpu_count; ++*device)
-        if (node_gpu_worker(node, *device)->view.device == ordinal)
+        if (node_gpu_worker(node, *device)->view.cuda_device == ordinal)
             return COVEY_OK;
     if (!status)
         status = FAIL(COVEY_ERROR_ARGUMENT, "its device, %d, is not one of the rank's", ordinal);
@@ -212,7 +213,7 @@ covey_queue *queue_for_guests(struct node *node, int priority)
         return NULL;
     queues_lock(node);
     covey_queue *queue =
-        node->queues.schedule == COVEY_SCHEDULE_PRIORITY ? find_for_guests(node, priority) : NULL;
+        node->queues.schedule == COVEY_SCHEDULER_PRIORITY ? find_for_guests(node, priority) : NULL;
     queues_unlock(node);
     return queue;
 }

@@ -124,7 +124,7 @@ static double make_round(struct warden *warden)
     struct queues *queues = &node->queues;
     queues_lock(node);
     warden->now = clock_now();
-    bool takes_turns = queues->schedule == COVEY_SCHEDULE_SHARES;
+    bool takes_turns = queues->schedule == COVEY_SCHEDULER_SHARES;
     if (takes_turns && warden->now >= warden->slice_end) {
         arbiter_end_slice(queues);
         warden->slice_end = warden->now + seconds_of(node->config.settings->queues.slice);
