@@ -11,10 +11,7 @@ enum { MOST_SEEN = 65536, MOST_CANDIDATES = 256 };
 /* A deal may send this many times the bytes that have been timed on its link. Until any have, it
  * may send a few, at a nominal speed. */
 static const double TRUST = 4;
-static const double UNTIMED_BYTES = 32 << 10;
 static const double NOMINAL_SECONDS_PER_BYTE = 1e-9;
-/* A larger probe must take less than this share of the rank's load. */
-static const double PROBE_SHARE = 0.05;
 
 struct lot {
     struct job *job;
@@ -109,17 +106,6 @@ static size_t count_affordable(const struct migration *migration, int peer, cons
     for (; affordable < count && lots[affordable].bytes <= budget; affordable++)
         budget -= lots[affordable].bytes;
     return affordable == 0 && (timed > 0 || lots[0].terms.returns) ? 1 : affordable;
-}
-
-/* A small probe mostly times a handshake, and can make a link look too slow for large values. */
-static void probe_if_useful(struct migration *migration, int peer, const struct stance *stance,
-                            double bytes)
-{
-    const struct wire *wire = menu_wire(migration, peer);
-    double larger = TRUST * TRUST * wire->largest;
-    if (bytes > fmax(larger, UNTIMED_BYTES) &&
-        larger * wire_seconds_per_byte(wire) <= PROBE_SHARE * stance->load.seconds)
-        probe_send(migration, peer);
 }
 
 /* Sends the lots that move, and leaves them without a job. Returns how many terms it has set. */

@@ -9,6 +9,10 @@
 /* The first is past the size that MPI libraries send without a handshake. */
 enum { FIRST_PROBE = 128 << 10, PROBE_GROWTH = 8, LARGEST_PROBE = 8 << 20 };
 
+/* A larger probe may take this share of the rank's load and of the time since the last. The load
+ * alone counts only ready tasks, which may be few of those to come. */
+static const double PROBE_SHARE = 0.05;
+
 struct probe {
     struct completion completion;
     struct migration *migration;
@@ -45,17 +49,36 @@ static struct probe *create(struct migration *migration, int peer, size_t size)
     return probe;
 }
 
+static size_t next_size(const struct partner *partner)
+{
+    return partner->probed == 0 ? FIRST_PROBE : PROBE_GROWTH * (size_t)partner->probed;
+}
+
 void probe_send(struct migration *migration, int peer)
 {
     struct partner *partner = &migration->partners[peer];
     double measured = menu_wire(migration, peer)->largest;
-    size_t size = partner->probed == 0 ? FIRST_PROBE : PROBE_GROWTH * (size_t)partner->probed;
+    size_t size = next_size(partner);
     if (partner->probed > measured || size > LARGEST_PROBE)
         return;
     partner->probed = (double)size;
+    partner->probed_at = clock_now();
     struct probe *probe = create(migration, peer, size);
     migration_send_value(migration, peer, MESSAGE_PROBE, (struct value_message){.serial = size});
     post_send_run(&migration->cluster->post, peer, probe->bytes, size, &probe->completion);
+}
+
+/* A small probe mostly times a handshake, and can make a link look too slow for larger values. */
+void probe_if_useful(struct migration *migration, int peer, const struct stance *stance,
+                     double bytes)
+{
+    const struct partner *partner = &migration->partners[peer];
+    const struct wire *wire = menu_wire(migration, peer);
+    double since = partner->probed == 0 ? 0 : stance->now - partner->probed_at;
+    if (bytes > fmax(wire->largest, UNTIMED_BYTES) &&
+        (double)next_size(partner) * wire_seconds_per_byte(wire) <=
+            PROBE_SHARE * (stance->load.seconds + since))
+        probe_send(migration, peer);
 }
 
 void probe_receive(struct migration *migration, int peer, size_t size)

@@ -63,6 +63,9 @@ struct value_message {
     uint64_t transfer;
 };
 
+/* What may be sent over a link that has not been timed. */
+enum { UNTIMED_BYTES = 32 << 10 };
+
 struct partner {
     struct menu *menu; /* Its latest, or NULL. */
     size_t exports;    /* This rank's tasks that are there. */
@@ -70,6 +73,7 @@ struct partner {
     struct list home;  /* Among the homes of guests, while it has any. */
     double warned_of;  /* This rank's load, as that home knows it. */
     double probed;     /* The bytes of the largest probe sent to it. */
+    double probed_at;
     /* What was true when it was last sent this rank's menu. */
     uint64_t told_state;
     double told_at;
@@ -207,6 +211,9 @@ size_t menu_cache_limit(const struct migration *migration, int peer);
 
 /* probe.c: bytes that are sent only to be timed. */
 void probe_send(struct migration *migration, int peer);
+/* After a deal in which nothing moved, whose cheapest task needed so many bytes sent. */
+void probe_if_useful(struct migration *migration, int peer, const struct stance *stance,
+                     double bytes);
 void probe_receive(struct migration *migration, int peer, size_t size);
 
 /* deal.c: which tasks move. */
