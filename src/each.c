@@ -30,6 +30,12 @@ static covey_status find_first_array(const covey_task *task, const covey_array *
                   : FAIL(COVEY_ERROR_ARGUMENT, "covey_submit_each: no use is a covey_each");
 }
 
+static bool is_within(const covey_position *position, const covey_task *task)
+{
+    size_t offset = (uintptr_t)position - (uintptr_t)task->args;
+    return offset < task->args_size && task->args_size - offset >= sizeof *position;
+}
+
 covey_status covey_submit_each(covey_runtime *runtime, const covey_task *task,
                                covey_position *position)
 {
@@ -44,6 +50,10 @@ covey_status covey_submit_each(covey_runtime *runtime, const covey_task *task,
     if (!status && own.event)
         status = FAIL(COVEY_ERROR_ARGUMENT,
                       "covey_submit_each: one `event` cannot stand for many tasks");
+    if (!status && position && !is_within(position, &own))
+        status =
+            FAIL(COVEY_ERROR_ARGUMENT,
+                 "covey_submit_each: `position` is no part of `args`, so no task would see it");
     if (status)
         return status;
     const covey_use *pattern = own.uses;

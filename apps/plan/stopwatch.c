@@ -96,6 +96,8 @@ static covey_status run_step(void *context, size_t segment, enum step_kind kind,
 {
     struct stopwatch *watch = context;
     const struct search *search = watch->trial->search;
+    if (search->segments[segment].assignment.rank != search->exchange.rank)
+        return covey_submit(search->runtime, task);
     covey_status status = COVEY_OK;
     if (!watch->lap || watch->round != search->rounds)
         status = begin_round(watch, kind, task);

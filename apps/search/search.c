@@ -35,13 +35,12 @@ static covey_status submit_step(const struct search *search, size_t index, enum 
         [USE_FOUND] = COVEY_WRITE(search->exchange.found[index].of[form]),
         [USE_ARCS] = COVEY_READ(segment->arcs[kind]),
         [USE_FRONTIER] = COVEY_READ(exchange_frontier(&search->exchange, form, rank))};
-    bool is_home = rank == search->exchange.rank;
     covey_task task =
         COVEY_TASK(search->kernels[kind][method_of(segment, kind)], .uses = uses,
                    .use_count = kind == STEP_START ? USE_ARCS : STEP_USES, COVEY_ARGS(step),
                    .kind = segment->kind, .gpu = segment->assignment.device);
-    return search->submit && is_home ? search->submit(search->submit_context, index, kind, &task)
-                                     : covey_submit(search->runtime, &task);
+    return search->submit ? search->submit(search->submit_context, index, kind, &task)
+                          : covey_submit(search->runtime, &task);
 }
 
 void search_step(struct search *search, enum step_kind kind, struct step step)

@@ -31,7 +31,7 @@ struct search {
     struct order order;
     int step_order; /* enum step_order */
     int pattern;    /* enum pattern */
-    /* If set, it is given each of this rank's steps to submit. */
+    /* If set, it is given each step to submit, other ranks' too. */
     covey_status (*submit)(void *context, size_t segment, enum step_kind kind, covey_task *task);
     void *submit_context;
 

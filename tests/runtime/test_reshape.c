@@ -202,6 +202,10 @@ TEST(each_tile_gets_a_task_that_knows_its_place)
     assert_ok(covey_submit_each(
         runtime, &COVEY_TASK(KERNEL(write_position), COVEY_USES(COVEY_WRITE(each)), COVEY_ARGS(at)),
         &at));
+    assert_refused(
+        covey_submit_each(runtime,
+                          &COVEY_TASK(KERNEL(note), COVEY_USES(COVEY_READ(each)), NUMBER(1)), &at),
+        "no part of `args`");
     WAIT();
     const int64_t expected[] = {0, 10, 20, 1, 11, 21, 2, 12, 22};
     assert_memory_equal(buffer, expected, sizeof expected);
