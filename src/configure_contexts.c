@@ -106,6 +106,10 @@ static covey_status set_default(covey_runtime *runtime)
     covey_context *context = covey_context_find(runtime, name);
     if (context || !name[0])
         return covey_context_set_default(runtime, context);
+    if (!runtime->settings.contexts)
+        return FAIL(COVEY_ERROR_SETTING,
+                    "node.context is \"%.64s\", but the settings have no contexts (from %s)", name,
+                    settings_value(&runtime->settings, "node.context")->origin);
     char names[MESSAGE_CAPACITY / 2] = "\"\"";
     for (const struct context_settings *entry = runtime->settings.contexts; entry;
          entry = entry->next)

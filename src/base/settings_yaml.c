@@ -266,12 +266,18 @@ struct seen_keys {
     uint16_t slots[2 * DOCUMENT_MAX_KEYS];
 };
 
+static const char NO_BREAK_SPACE[] = "\xc2\xa0";
+
 static covey_status check_key(const struct document *document, const struct document_entry *entry,
                               size_t index, struct seen_keys *seen)
 {
     struct document_entry child = document_child(document, entry, index);
     if (!child.key)
         return DOCUMENT_FAIL(document, child.line, "a key must be plain text");
+    /* Text that is copied from a web page often has them, and YAML takes them for letters. */
+    if (strncmp(child.key, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0)
+        return DOCUMENT_FAIL(document, child.line,
+                             "the line is indented with no-break spaces: use plain ones");
     if (strcmp(child.key, "<<") == 0)
         return DOCUMENT_FAIL(document, child.line,
                              "merge keys (<<) are not supported: alias a whole mapping instead");

@@ -42,6 +42,7 @@ static void errors_name_the_line_and_the_cause(void **state)
     static const char *const cases[][3] = {
         {"cpu:\r\n\r\n  wokers: 2", "covey.yaml:3: ", "did you mean cpu.workers?"},
         {"\ncdua: {}", "covey.yaml:2: ", "unknown section \"cdua\"; did you mean cuda?"},
+        {"cpu:\n\xc2\xa0 workers: 1", "covey.yaml:2: ", "no-break spaces"},
         {"rank: {}", "covey.yaml:1: ", "did you mean ranks?"},
         {"workers: 2", "covey.yaml:1: ", "did you mean cpu: {workers: ...}?"},
         {"cuda.streams: 2", "covey.yaml:1: ", "did you mean cuda: {streams: ...}?"},

@@ -320,6 +320,7 @@ static void wrong_settings_are_refused(void **state)
                               {"contexts.a.policy=best", "must be one of auto, last, eager"},
                               {"contexts.a.parent=b", "parent \"b\" is not a context"},
                               {"contexts.a.parent=b contexts.b.parent=a", "circle"},
+                              {"node.context=b", "the settings have no contexts"},
                               {"contexts.a.cpus=0 node.context=b", "must be one of \"\", a"}};
     start("");
     stop(NULL);

@@ -33,6 +33,13 @@ echo '# edited' >>own.yaml
 refused 2 "own.yaml is not here what it was for rank 0" 0 covey-tune --force \
     --try node.policy=eager --try node.window=5,6 -- sh "$here/replay.sh" false
 
+cp covey-tuned.yaml earlier.yaml
+attempt 0 covey-tune --force --try node.policy=stael -- "$bin/covey-axpy" --n 1000 --set cuda.devices=none
+if [ $status != 1 ] || ! grep -q "every candidate failed" "$err"; then
+    fail "exit status $status"
+fi
+cmp covey-tuned.yaml earlier.yaml
+
 rm covey-tuned.yaml
 refused 2 "never opened and closed Covey" 0 covey-tune -- true
 refused 1 "fails before any tuning, with exit status 1" 0 covey-tune -- false

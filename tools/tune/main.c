@@ -177,6 +177,14 @@ static outcome print_json(const struct tuner *tuner, bool is_saved)
     return is_printed ? OUTCOME_OK : FAILURE(OUTCOME_FAILED, "cannot write to standard output");
 }
 
+static bool have_all_failed(const struct search *search)
+{
+    for (size_t i = 1; i < search->candidate_count; i++)
+        if (!search->candidates[i].failure[0])
+            return false;
+    return true;
+}
+
 static outcome tune(struct tuner *tuner)
 {
     struct search *search = &tuner->search;
@@ -190,6 +198,8 @@ static outcome tune(struct tuner *tuner)
     outcome result = OUTCOME_OK;
     if (failure[0])
         result = FAILURE(OUTCOME_FAILED, "a run of the baseline failed: %s", failure);
+    else if (search->candidate_count > 1 && have_all_failed(search))
+        result = FAILURE(OUTCOME_FAILED, "every candidate failed");
     /* What an earlier tuning found is worth more than no verdict. */
     bool saves = !result && !(search->verdict == VERDICT_UNDECIDED && would_replace(tuner->out));
     if (saves)
