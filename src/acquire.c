@@ -1,31 +1,10 @@
-/* Holds: access jobs that stay until the program lets them go. */
-#include "base/graveyard.h"
+/* Submits acquires and prefetches, which take their turn among a handle's tasks. */
 #include "cluster/reduction.h"
 #include "cluster/route.h"
+#include "hold.h"
 #include "node/access.h"
-#include "node/sharing/warden.h"
-#include "runtime.h"
 
-#include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-enum hold_state { HOLD_PENDING, HOLD_READY, HOLD_GIVEN_UP };
-
-/* The payload of the job, which may outlast the hold. */
-struct arrival {
-    _Atomic(enum hold_state) state;
-    covey_status status;
-    covey_data data;
-};
-
-struct covey_hold {
-    struct job *job; /* NULL in the hold that ranks other than the home get. */
-    bool is_released;
-    bool is_reported;
-    pid_t thread; /* That started it; 0 for a kernel. */
-    struct list link;
-};
 
 struct request {
     covey_handle *handle;
@@ -35,26 +14,6 @@ struct request {
 };
 
 static const covey_hold elsewhere;
-
-static struct arrival *arrival_of(const covey_hold *hold)
-{
-    return job_payload(hold->job);
-}
-
-static void arrive(struct job *job)
-{
-    struct arrival *arrival = job_payload(job);
-    struct node *node = job->node;
-    data_describe(job->uses[0].data, job->memory, &arrival->data);
-    arrival->status = job->failed             ? COVEY_ERROR_MEMORY
-                      : job_failed_input(job) ? COVEY_ERROR_TASK
-                                              : COVEY_OK;
-    job_notify_watcher(job);
-    if (atomic_exchange(&arrival->state, HOLD_READY) == HOLD_GIVEN_UP)
-        access_finish(job);
-    else
-        seat_wake_callers(node);
-}
 
 static covey_status read_request(covey_handle *handle, const covey_access *given,
                                  struct request *request)
@@ -91,22 +50,6 @@ static covey_status read_request(covey_handle *handle, const covey_access *given
     return status;
 }
 
-/* Without a hold it is a prefetch. */
-static struct job *create_job(covey_runtime *runtime, const struct request *request,
-                              covey_hold *hold)
-{
-    struct job *job =
-        access_create(&runtime->node, request->access.memory, arrive, sizeof(struct arrival));
-    *(struct arrival *)job_payload(job) =
-        (struct arrival){.state = hold ? HOLD_PENDING : HOLD_GIVEN_UP};
-    if (hold) {
-        *hold = (covey_hold){.job = job, .thread = this_worker ? 0 : gettid()};
-        list_append(&runtime->holds, &hold->link);
-        atomic_fetch_add(&runtime->node.holds, 1);
-    }
-    return job;
-}
-
 static covey_status lack_memory(const covey_handle *handle)
 {
     return FAIL(COVEY_ERROR_MEMORY, "no memory to acquire %s", label_describe(handle->label).text);
@@ -136,8 +79,9 @@ static covey_status submit(covey_runtime *runtime, const struct request *request
     if (!(request->is_local ? reduction_fold_here(handle) : reduction_close(handle)) ||
         !route_reserve(&route))
         return lack_memory(handle);
-    struct job *job =
-        route.home == runtime->cluster.rank ? create_job(runtime, request, hold) : NULL;
+    struct job *job = route.home == runtime->cluster.rank
+                          ? hold_create_job(runtime, request->access.memory, hold)
+                          : NULL;
     if (job && request->is_local)
         route_locally(&use, job);
     else
@@ -188,94 +132,6 @@ covey_status covey_acquire_start(covey_handle *handle, const covey_access *acces
     return status;
 }
 
-covey_status covey_prefetch(covey_handle *handle, const covey_access *access)
-{
-    struct request request;
-    covey_status status = handle_check(handle, __func__);
-    if (!status)
-        status = read_request(handle, access, &request);
-    if (status)
-        return status;
-    if (request.access.mode != COVEY_MODE_READ)
-        return FAIL(COVEY_ERROR_ARGUMENT, "covey_prefetch only reads");
-    covey_runtime *runtime = runtime_of(handle);
-    if (node_is_window_full(&runtime->node))
-        seat_make_room(&runtime->node, runtime_is_opener(runtime));
-    return start(&request, NULL);
-}
-
-static bool is_ready(void *context)
-{
-    const covey_hold *hold = context;
-    return !hold->job || atomic_load(&arrival_of(hold)->state) == HOLD_READY;
-}
-
-static covey_status check(const covey_hold *hold, const char *call)
-{
-    if (!hold || hold->is_released)
-        return FAIL(COVEY_ERROR_ARGUMENT, "%s: %s", call,
-                    hold ? "the hold has been released" : "hold is NULL");
-    return COVEY_OK;
-}
-
-static covey_runtime *runtime_of_hold(const covey_hold *hold)
-{
-    return CONTAINER(hold->job->node, covey_runtime, node);
-}
-
-static covey_status outcome(const covey_hold *hold)
-{
-    if (!hold->job || !arrival_of(hold)->status)
-        return COVEY_OK;
-    struct failure failure = failure_read(&hold->job->node->failures);
-    return FAIL(failure.status ? failure.status : arrival_of(hold)->status, "%s has no value: %s",
-                label_describe(hold->job->uses[0].data->label).text,
-                failure.status ? failure.message
-                               : "its maker failed, on another rank or before the last wait");
-}
-
-covey_status covey_hold_test(covey_hold *hold, bool *ready)
-{
-    covey_status status = check(hold, __func__);
-    if (status || !ready)
-        return status ? status : FAIL_NULL("ready");
-    if (!is_ready(hold))
-        covey_progress(runtime_of_hold(hold));
-    *ready = is_ready(hold);
-    return *ready ? outcome(hold) : COVEY_OK;
-}
-
-static covey_status await(covey_hold *hold)
-{
-    const struct job *job = hold->job;
-    struct vigil vigil = {.wait = {.kind = WAIT_FOR_TASKS,
-                                   .call = "an acquire",
-                                   .is_opener = runtime_is_opener(runtime_of_hold(hold)),
-                                   .is_over = is_ready,
-                                   .context = hold}};
-    for (int slot = 0; slot < QUEUE_SLOTS && job->needed_queues; slot++)
-        vigil.needs[slot] = job->needed_queues >> slot & 1 ? job->needed_order : 0;
-    if (job->needed_queues)
-        vigil_keep(job->node, &vigil);
-    else
-        seat_wait(job->node, &vigil.wait);
-    if (vigil.wait.has_given_up)
-        return FAIL(COVEY_ERROR_STATE, "the wait for %s would never return: %s",
-                    label_describe(job->uses[0].data->label).text, covey_error());
-    return COVEY_OK;
-}
-
-covey_status covey_hold_wait(covey_hold *hold)
-{
-    covey_status status = check(hold, __func__);
-    if (status)
-        return status;
-    if (this_worker)
-        return FAIL(COVEY_ERROR_STATE, "a kernel cannot wait for a hold");
-    status = hold->job ? await(hold) : COVEY_OK;
-    return status ? status : outcome(hold);
-}
-
 covey_status covey_acquire(covey_handle *handle, const covey_access *access, covey_hold **hold)
 {
     covey_status status = hold ? handle_check(handle, __func__) : FAIL_NULL("hold");
@@ -294,90 +150,18 @@ covey_status covey_acquire(covey_handle *handle, const covey_access *access, cov
     return status;
 }
 
-const covey_data *covey_hold_data(const covey_hold *hold)
+covey_status covey_prefetch(covey_handle *handle, const covey_access *access)
 {
-    const struct arrival *arrival =
-        hold && hold->job && !hold->is_released ? arrival_of(hold) : NULL;
-    bool has_data = arrival && atomic_load(&arrival->state) == HOLD_READY && !arrival->status;
-    return has_data ? &arrival->data : NULL;
-}
-
-covey_status covey_release(covey_hold *hold)
-{
-    covey_status status = hold ? check(hold, __func__) : COVEY_OK;
-    if (status || !hold || !hold->job)
+    struct request request;
+    covey_status status = handle_check(handle, __func__);
+    if (!status)
+        status = read_request(handle, access, &request);
+    if (status)
         return status;
-    covey_runtime *runtime = runtime_of_hold(hold);
-    struct job *job = hold->job;
-    spin_lock(&runtime->node.submission);
-    list_remove(&hold->link);
-    spin_unlock(&runtime->node.submission);
-    atomic_fetch_sub(&runtime->node.holds, 1);
-    if (atomic_exchange(&arrival_of(hold)->state, HOLD_GIVEN_UP) == HOLD_READY)
-        access_finish(job);
-    hold->is_released = true;
-    graveyard_bury(hold, sizeof *hold);
-    if (runtime_is_opener(runtime))
-        cluster_send_ready(&runtime->cluster);
-    return COVEY_OK;
-}
-
-void holds_release_all(covey_runtime *runtime)
-{
-    LIST_EACH (link, &runtime->holds)
-        covey_release(CONTAINER(link, covey_hold, link));
-}
-
-covey_status holds_check_none(covey_runtime *runtime, const char *call)
-{
-    covey_status status = COVEY_OK;
-    spin_lock(&runtime->node.submission);
-    LIST_EACH (link, &runtime->holds) {
-        const covey_hold *hold = CONTAINER(link, covey_hold, link);
-        if (!status && hold->thread == gettid())
-            status = FAIL(COVEY_ERROR_STATE, "%s would never return: this thread still holds %s",
-                          call, label_describe(hold->job->uses[0].data->label).text);
-    }
-    spin_unlock(&runtime->node.submission);
-    return status;
-}
-
-/* It may have been handed to a thread that Covey does not know, so the wait has to go on. */
-static void warn_if_abandoned(const covey_runtime *runtime, covey_hold *hold)
-{
-    if (hold->is_reported || (hold->thread && tgkill(getpid(), hold->thread, 0) == 0))
-        return;
-    hold->is_reported = true;
-    warn("rank %d is waiting with nothing to run, and %s has left %s held: some thread must "
-         "release it",
-         runtime->cluster.rank, hold->thread ? "a thread that has ended" : "a kernel",
-         label_describe(hold->job->uses[0].data->label).text);
-}
-
-bool holds_survey(covey_runtime *runtime, struct label_text *own)
-{
-    bool has_others = false;
-    own->text[0] = '\0';
-    spin_lock(&runtime->node.submission);
-    LIST_EACH (link, &runtime->holds) {
-        covey_hold *hold = CONTAINER(link, covey_hold, link);
-        bool is_own = hold->thread == gettid();
-        if (is_ready(hold) && !is_own)
-            warn_if_abandoned(runtime, hold);
-        has_others |= is_ready(hold) && !is_own;
-        if (is_ready(hold) && is_own)
-            *own = label_describe(hold->job->uses[0].data->label);
-    }
-    spin_unlock(&runtime->node.submission);
-    return has_others;
-}
-
-void holds_print(covey_runtime *runtime, FILE *out)
-{
-    LIST_EACH (link, &runtime->holds) {
-        covey_hold *hold = CONTAINER(link, covey_hold, link);
-        if (is_ready(hold))
-            fprintf(out, "  the program holds %s\n",
-                    label_describe(hold->job->uses[0].data->label).text);
-    }
+    if (request.access.mode != COVEY_MODE_READ)
+        return FAIL(COVEY_ERROR_ARGUMENT, "covey_prefetch only reads");
+    covey_runtime *runtime = runtime_of(handle);
+    if (node_is_window_full(&runtime->node))
+        seat_make_room(&runtime->node, runtime_is_opener(runtime));
+    return start(&request, NULL);
 }

@@ -169,7 +169,7 @@ void arrays_destroy_all(covey_runtime *runtime);
 void handles_destroy_all(covey_runtime *runtime);
 void allocations_free_all(covey_runtime *runtime);
 
-/* acquire.c: fails if the calling thread has a hold, which `call` would wait for. */
+/* hold_survey.c: fails if the calling thread has a hold, which `call` would wait for. */
 covey_status holds_check_none(covey_runtime *runtime, const char *call);
 
 /* Whether another thread has a handle. `own` names one that the calling thread has, or is empty. */
