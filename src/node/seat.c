@@ -1,27 +1,11 @@
-/* The three kinds of thread around the seat: callers, the stand-in, and the ticker, which calls
- * the stand-in and moves messages while every worker is in a long kernel. */
+/* Who has the seat: a thread of the program that waits in Covey, or else the stand-in. */
 #include "node/seat.h"
-#include "base/clock.h"
 #include "node/backoff.h"
 #include "node/cpu.h"
 #include "node/job.h"
 #include "node/model_choice.h"
 
-#include <math.h>
-
-/* In seconds. Each tick interrupts a worker, so they slow down while they find nothing to do. */
-static const double TICK = 1e-3;
-static const double SHORTEST_TICK = 1e-4;
-static const double LONGEST_TICK = 8e-3;
-/* Gentle, since the other end may be moving bytes in its turn. */
-static const double MOVING_SLOWDOWN = 1.25;
-/* MPI does not say whether a poll moved bytes, but one that takes this long has. */
-static const double USEFUL_POLL = 2.5e-5;
-
-/* Staying up this long spares a busy program a wake-up after each of its waits. */
-enum { IDLE_TICKS_BEFORE_PARKING = 50 };
-
-static void call_stand_in(struct seat *seat)
+void seat_call_stand_in(struct seat *seat)
 {
     if (!atomic_exchange(&seat->stand_in_is_called, true))
         bell_ring(&seat->stand_in_bell);
@@ -32,7 +16,7 @@ static void relieve_bystanders(struct seat *seat)
 {
     if (atomic_load(&seat->bystanders) > 0 && atomic_load(&seat->has_work) &&
         !atomic_load(&seat->is_taken))
-        call_stand_in(seat);
+        seat_call_stand_in(seat);
 }
 
 void seat_offer_work(struct node *node)
@@ -137,60 +121,6 @@ void seat_drain(struct node *node)
                                    .context = node});
 }
 
-static bool is_half_empty(const struct node *node)
-{
-    return node_pending_outside_queues(node) <= node->seat.window / 2;
-}
-
-void seat_note_retired(struct node *node, size_t count)
-{
-    const struct seat *seat = &node->seat;
-    atomic_fetch_add(&node->retired, count);
-    if (atomic_load(&seat->callers) > 0 &&
-        (seat_is_drained(node) || (atomic_load(&seat->submitters) > 0 && is_half_empty(node))))
-        seat_wake_callers(node);
-}
-
-/* The pending jobs may all be waiting for a handle that the program holds. */
-static bool has_room(void *context)
-{
-    struct node *node = context;
-    return is_half_empty(node) || atomic_load(&node->holds) > 0;
-}
-
-static void wait_for_room(struct node *node, bool is_opener, bool (*is_over)(void *), void *context)
-{
-    if (node->config.trace)
-        atomic_fetch_add(&node->config.trace->full_windows, 1);
-    seat_wait(node, &(struct wait){.kind = WAIT_FOR_ROOM,
-                                   .call = "a submission",
-                                   .is_opener = is_opener,
-                                   .is_over = is_over,
-                                   .context = context});
-}
-
-void seat_make_room(struct node *node, bool is_opener)
-{
-    if (this_worker)
-        return;
-    atomic_fetch_add(&node->seat.submitters, 1);
-    wait_for_room(node, is_opener, has_room, node);
-    atomic_fetch_sub(&node->seat.submitters, 1);
-}
-
-static bool queue_has_room(void *context)
-{
-    const covey_queue *queue = context;
-    const struct node *node = queue->node;
-    return atomic_load(&queue->pending) <= node->seat.window / 2 || atomic_load(&node->holds) > 0;
-}
-
-void seat_make_room_in(covey_queue *queue, bool is_opener)
-{
-    if (!this_worker && atomic_load(&queue->pending) >= queue->node->seat.window)
-        wait_for_room(queue->node, is_opener, queue_has_room, queue);
-}
-
 /* Should the kernel turn long, the backlog keeps the workers busy until its model has noticed. */
 bool seat_run_tiny_task(struct job *job)
 {
@@ -245,95 +175,15 @@ static void *stand_in_main(void *argument)
     }
 }
 
-void seat_notice_work(struct node *node)
-{
-    struct seat *seat = &node->seat;
-    if (atomic_load(&seat->ticker_is_parked) && atomic_exchange(&seat->ticker_is_parked, false))
-        bell_ring(&seat->ticker_bell);
-}
-
-struct ticker {
-    uint64_t submitted;
-    int idle_ticks;
-    double interval;
-};
-
-static void tick(struct node *node, struct ticker *ticker)
-{
-    struct seat *seat = &node->seat;
-    const struct network *network = &node->config.network;
-    bool is_pending = node_pending(node) > 0;
-    seat_watch(node, NULL);
-    double start = clock_now();
-    enum traffic traffic = network->any_thread ? network->progress(network->context) : TRAFFIC_NONE;
-    bool was_useful = clock_now() - start >= USEFUL_POLL;
-    uint64_t submitted = counter_read(&node->submitted);
-    bool is_away = submitted == ticker->submitted;
-    bool is_vacant = !atomic_load(&seat->is_taken);
-    if (is_pending && is_away && is_vacant && atomic_load(&seat->has_work))
-        call_stand_in(seat);
-    ticker->submitted = submitted;
-    ticker->idle_ticks = is_pending || !is_away || traffic ? 0 : ticker->idle_ticks + 1;
-    double longest = is_vacant ? TICK : LONGEST_TICK;
-    if (traffic != TRAFFIC_MOVING || atomic_load(&node->poller))
-        ticker->interval = fmin(2 * ticker->interval, longest);
-    else if (was_useful)
-        ticker->interval = SHORTEST_TICK;
-    else
-        ticker->interval = fmin(MOVING_SLOWDOWN * ticker->interval, TICK);
-}
-
-static bool listens(const struct node *node)
-{
-    return node->config.network.any_thread && atomic_load(&node->listens);
-}
-
-static bool hears_traffic(const struct node *node)
-{
-    const struct network *network = &node->config.network;
-    return listens(node) && network->progress(network->context) != TRAFFIC_NONE;
-}
-
-static void park(struct node *node, const struct ticker *ticker, unsigned rings)
-{
-    struct seat *seat = &node->seat;
-    /* With the lock, a submitter sees the flag or has been counted. */
-    spin_lock(&node->submission);
-    atomic_store(&seat->ticker_is_parked, true);
-    spin_unlock(&node->submission);
-    while (seat_is_drained(node) && counter_read(&node->submitted) == ticker->submitted &&
-           bell_rings(&seat->ticker_bell) == rings && !hears_traffic(node))
-        bell_wait(&seat->ticker_bell, rings, listens(node) ? LONGEST_TICK : FOREVER);
-    atomic_store(&seat->ticker_is_parked, false);
-}
-
-static void *ticker_main(void *argument)
-{
-    struct node *node = argument;
-    struct seat *seat = &node->seat;
-    struct ticker ticker = {.interval = TICK};
-    for (;;) {
-        unsigned rings = bell_rings(&seat->ticker_bell);
-        if (atomic_load(&node->is_closing))
-            return NULL;
-        if (ticker.idle_ticks < IDLE_TICKS_BEFORE_PARKING) {
-            bell_wait(&seat->ticker_bell, rings, ticker.interval);
-            tick(node, &ticker);
-            continue;
-        }
-        park(node, &ticker, rings);
-        ticker.idle_ticks = 0;
-    }
-}
-
 covey_status seat_open(struct node *node)
 {
     struct seat *seat = &node->seat;
     seat->window = (size_t)node->config.settings->node.window;
     covey_status status = thread_start(&seat->stand_in, node, node->workers[0]->core,
                                        "covey-stand-in", stand_in_main, node);
-    return status ? status
-                  : thread_start(&seat->ticker, node, NO_CORE, "covey-ticker", ticker_main, node);
+    return status
+               ? status
+               : thread_start(&seat->ticker, node, NO_CORE, "covey-ticker", seat_ticker_main, node);
 }
 
 void seat_close(struct node *node)

@@ -8,6 +8,7 @@
 #include "node/wait.h"
 
 #define LONGEST_UNWATCHED 0.05 /* The seconds that a waiting thread sleeps at a time. */
+#define SHORTEST_TICK 1e-4     /* The same, while messages are moving. */
 
 struct seat {
     atomic_bool is_taken;
@@ -42,10 +43,8 @@ void seat_watch(struct node *node, struct wait *wait);
 
 bool seat_is_drained(void *node);
 
-/* Until no job is pending, until the window has room, and until a queue's has if that is full. */
+/* Until no job is pending. */
 void seat_drain(struct node *node);
-void seat_make_room(struct node *node, bool is_opener);
-void seat_make_room_in(covey_queue *queue, bool is_opener);
 
 /* For a task that was ready as it was submitted. Runs it on this thread and returns true, if that
  * is cheaper than queueing it and the workers have plenty without it. */
@@ -60,14 +59,21 @@ static inline void seat_note_other_thread(struct seat *seat)
 
 void seat_wake_callers(struct node *node);
 
-/* A job has been submitted under the lock that is still held, or the node has begun to listen. */
-void seat_notice_work(struct node *node);
-
 /* A CPU task is ready, and every other worker is busy. */
 void seat_offer_work(struct node *node);
+void seat_call_stand_in(struct seat *seat);
 
-/* So many more jobs are over. A submitter that met a full window goes on once half of it is free.
- */
+/* seat_window.c: these wait until the window has room, and until a queue's has if that is full. */
+void seat_make_room(struct node *node, bool is_opener);
+void seat_make_room_in(covey_queue *queue, bool is_opener);
+
+/* So many more jobs are over, which may end a wait for room or for all of them. */
 void seat_note_retired(struct node *node, size_t count);
+
+/* seat_ticker.c: the thread, whose argument is the node. */
+void *seat_ticker_main(void *argument);
+
+/* A job has been submitted under the lock that is still held, or the node has begun to listen. */
+void seat_notice_work(struct node *node);
 
 #endif
