@@ -9,8 +9,8 @@ add_custom_command(OUTPUT page_text.c
     -DOUT=page_text.c -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
   DEPENDS embed.cmake page/page.html page/page.css ${scripts} VERBATIM)
 
-add_library(tool_report STATIC analysis.c diagnosis.c events.c figures.c finding.c graph.c series.c
-  stages.c stream.c timeline.c trace.c usage.c words.c)
+add_library(tool_report STATIC analysis.c diagnosis.c events.c figures.c finding.c graph.c idleness.c
+  series.c stages.c stream.c timeline.c trace.c traits.c usage.c words.c)
 target_include_directories(tool_report PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(tool_report PUBLIC app_common)
 
