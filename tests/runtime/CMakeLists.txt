@@ -34,7 +34,7 @@ foreach(part IN LISTS cluster_parts)
   endforeach()
 endforeach()
 
-covey_test_program(test-runtime-stalls test_stalls.c)
+covey_test_program(test-runtime-stalls test_disagreements.c test_stalls.c)
 target_link_libraries(test-runtime-stalls PRIVATE models_support)
 covey_test(runtime.stalls.2.single RANKS 2 COMMAND test-runtime-stalls single)
 covey_test(runtime.stalls.3.multiple RANKS 3 COMMAND test-runtime-stalls)
