@@ -34,8 +34,7 @@ static bool is_in(struct data *data, const void *ptr)
     return data->user_memory != NO_MEMORY && data_replica(data, data->user_memory)->ptr == ptr;
 }
 
-/* Under the submission lock, with the footprints reserved. Drops `old`, and returns its successor.
- */
+/* Under the submission lock, with the footprints reserved. Replaces `old` by the result. */
 static struct data *replace(struct data *old, const struct handle_config *config, bool keeps_value)
 {
     struct data *data = data_create_empty(old->node, config->shape, config->label);

@@ -161,8 +161,7 @@ static bool route_private(struct node *node, const covey_task *task, uint32_t me
     return true;
 }
 
-/* The other ranks go ahead, so a task that its home cannot run fails at the wait instead of here.
- */
+/* The other ranks go ahead, so a task that its home cannot run fails at the wait, not here. */
 static bool route_task(struct cluster *cluster, const covey_task *task, int home)
 {
     struct node *node = cluster->node;

@@ -1,5 +1,4 @@
-/* Where the tiles of an array lie: their shapes, their owners and their part of the user's memory.
- */
+/* Where an array's tiles lie: their shapes, owners and their part of the user's memory. */
 #ifndef COVEY_SRC_TILING_H
 #define COVEY_SRC_TILING_H
 

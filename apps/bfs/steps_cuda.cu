@@ -1,5 +1,4 @@
-/* The steps of a breadth-first search on a GPU, with a thread, a warp or a block for each vertex.
- */
+/* The steps of a breadth-first search on a GPU, with a thread, warp or block for each vertex. */
 #include "bfs/steps.h"
 #include "search/expand.cuh"
 

@@ -1,8 +1,7 @@
 /* What the ranks of MPI_COMM_WORLD settle together.
  *
  * Throughout the apps, a function marked collective returns the same outcome on every rank. Pass
- * any other outcome through job_agree before the next collective step, and no rank is left waiting.
- */
+ * any other outcome through job_agree before the next collective step, so that no rank hangs. */
 #ifndef APPS_COMMON_JOB_H
 #define APPS_COMMON_JOB_H
 

@@ -96,8 +96,7 @@ static bool is_vertex_count(const struct edge_list *list, uint64_t number)
     return number == list->vertices || number - largest_id(list) <= 1;
 }
 
-/* For a line unlike the rest: one number counts the edges, and any other leaves room for the ids.
- */
+/* For a line unlike the rest: one number counts the edges, and any other has room for the ids. */
 static bool has_counts(const struct share *share)
 {
     const struct first_line *first = &share->layout->first;

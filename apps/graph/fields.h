@@ -42,8 +42,7 @@ const char *text_objection(struct span line);
 /* What follows a line's first field: a comma, semicolon, bar or tab, or else ' ' for any blanks. */
 char separator_of(struct span line);
 
-/* A line being cut. Fields lose their quotes and the blanks around them; a comment ends the line.
- */
+/* A line being cut. Fields lose their quotes and surrounding blanks; a comment ends the line. */
 struct cutter {
     struct span rest;
     char separator;
@@ -54,12 +53,10 @@ struct cutter {
 struct cutter cutter_start(struct span line, char separator);
 bool cutter_next(struct cutter *cutter, struct span *field);
 
-/* Keeps the first `capacity` fields. Returns how many there are up to the last that is not empty.
- */
+/* Keeps the first `capacity` fields. Returns their count, up to the last that is not empty. */
 size_t cutter_take(struct cutter *cutter, struct span *fields, size_t capacity);
 
-/* Takes networkx's dictionary, such as {'weight': 2}, off the end of a line. `weight` may be empty.
- */
+/* Takes networkx's dictionary, such as {'weight': 2}, off a line's end. `weight` may be empty. */
 bool take_attributes(struct span *line, struct span *weight);
 
 /* Digits, or a real number that is whole and has lost none: 7.0 or 1e+05, but not 1.2E+11. */

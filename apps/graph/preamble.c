@@ -1,5 +1,4 @@
-/* Tells the lines above an edge list from its data, and refuses to guess where they could be both.
- */
+/* Tells the lines above an edge list from its data, and does not guess where they could be both. */
 #include "graph/preamble.h"
 #include "common/arithmetic.h"
 #include "graph/columns.h"

@@ -8,8 +8,7 @@
 
 enum { SMALL_BYTES = 8, SMALL_HOPS = 64, LARGE_BYTES = 4 << 20, LARGE_HOPS = 8 };
 
-/* The first few are cold. A link takes its fastest sample, and a task its median as a step would.
- */
+/* The first few are cold. A link takes its best time, and a task its median as a step would. */
 enum { LINK_SAMPLES = 5, TASK_SAMPLES = 63 };
 
 struct probe {

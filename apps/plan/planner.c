@@ -81,8 +81,7 @@ static void deal(const struct planner *planner, const bool *is_favourite, placem
     }
 }
 
-/* Sends `segment` to `device` and `other`, which may be the same, to where it was, if that helps.
- */
+/* If it helps, sends `segment` to `device`, and `other` (maybe the same) to where it was. */
 static bool try_change(struct model *model, struct candidate *candidate, size_t segment,
                        uint16_t device, size_t other)
 {

@@ -135,8 +135,8 @@ static covey_status release_jobs(const struct stage *stage, double start)
     return status;
 }
 
-/* A kernel is seen only as it stops. So a suspension lasts until none has for longer than any runs.
- */
+/* A kernel is seen only as it stops, so a suspension lasts until none has stopped for longer than
+ * any kernel runs. */
 static double time_suspension(const struct stage *stage)
 {
     double longest = 1.5 * stage->experiment->round + 1e-3;

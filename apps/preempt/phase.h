@@ -25,8 +25,8 @@ struct experiment {
     covey_queue_scheduler schedule;
     size_t jobs;
     double period;
-    double
-        round; /* The seconds for one task of each of the background's chains, once it has run. */
+    /* The seconds for one task of each of the background's chains, once it has run. */
+    double round;
     struct work foreground; /* A batch is a job. */
     struct work background;
     struct work rival; /* Only for shares. */

@@ -138,8 +138,7 @@ static bool are_words_right(const struct work *work, const covey_data *data)
     return true;
 }
 
-/* Freivalds' test: C·v must be the count of tasks times A·(B·v). `room` has two vectors of zeros.
- */
+/* Freivalds' test: C·v must be the task count times A·(B·v). `room` has two vectors of zeros. */
 static bool is_tile_right(const struct work *work, const covey_data *data, double *room)
 {
     size_t n = data->rows;

@@ -1,5 +1,4 @@
-/* A search is timed from before its initialisation until its segments' results are in host memory.
- */
+/* A search is timed from before its initialisation until its results are in host memory. */
 #include "search/trial.h"
 #include "common/measure.h"
 #include "common/progress.h"

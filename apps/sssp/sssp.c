@@ -8,8 +8,7 @@
 
 #include <math.h>
 
-/* What a round costs beside its work, in arcs. A GPU gets through far more while it is waited for.
- */
+/* What a round costs beside its work, in arcs. A GPU does far more while it is waited for. */
 static const double CPU_ROUND_COST = 500;
 static const double GPU_ROUND_COST = 2e5;
 

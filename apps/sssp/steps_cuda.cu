@@ -1,6 +1,5 @@
 /* The steps of a search for shortest paths on a GPU, with a thread, a warp or a block for each
- * vertex. Every vertex that comes nearer waits at first, and a second kernel finds the near ones.
- */
+ * vertex. A vertex that comes nearer waits at first, and a second kernel finds the near ones. */
 #include "search/expand.cuh"
 #include "sssp/steps.h"
 

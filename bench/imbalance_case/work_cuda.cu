@@ -1,5 +1,4 @@
-/* The task on a GPU. Its threads are one block, so that all read the first word before any writes.
- */
+/* The task on a GPU. It is one block of threads, so all read the first word before any writes. */
 #include "imbalance_case/work.h"
 
 static __global__ void work(uint64_t *block, uint64_t steps)

@@ -8,8 +8,7 @@
 
 /* Takes back what has been spent, as far as the system allows. */
 void reserve_refill(void);
-/* Gives the system a part of it, so that an allocation can be tried again. False if none is left.
- */
+/* Gives the system a part of it, so that an allocation can be retried. False if none is left. */
 bool reserve_spend(void);
 /* Spend a part if little else is left: the first at once, and the second now and then. Open MPI
  * hangs or exits when an allocation of its own fails. */

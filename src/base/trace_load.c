@@ -4,8 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-/* A change at `place`, counted in steps, holds for part of its own step and all of the later ones.
- */
+/* A change at `place`, counted in steps, holds for part of its own step and all later ones. */
 static void change_at(struct load_step changes[LOAD_STEPS], double place, double tasks,
                       double seconds)
 {

@@ -1,7 +1,6 @@
 /* Finds out that no rank can go on. A rank joins a check only while its opening thread is blocked
  * and the rank is at rest, so a slow kernel, or a rank in its own code, keeps every check from
- * ending. If no rank has stirred between two checks, and every message has arrived, none ever will.
- */
+ * ending. If no rank stirs between two checks, and all messages have arrived, none ever will. */
 #ifndef COVEY_CLUSTER_STALL_H
 #define COVEY_CLUSTER_STALL_H
 

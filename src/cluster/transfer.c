@@ -32,8 +32,7 @@ static void become_ready(struct job *job)
     cluster_post(cluster, &cluster->ready, &job->link);
 }
 
-/* Whether this end is large, and might be on a GPU. A counted value's length is read on the host.
- */
+/* Whether this end is large, and maybe on a GPU. A counted value's length is read on the host. */
 static bool may_touch_gpu(const struct cluster *cluster, const struct shipment *shipment)
 {
     return cluster->node->gpu_count > 0 && shipment->data->bytes > cluster->eager &&

@@ -189,8 +189,7 @@ void run_receive(struct transfer *transfer, const struct message *message)
     if (!is_first)
         return;
     run->start_time = clock_now();
-    /* Only now, since a buffer on the GPU must not be held for a value that may be long in coming.
-     */
+    /* Only now, since a GPU's buffer must not be held for a value that may be long in coming. */
     run->awaits_gpu = transfer->may_overlap;
     if (run->awaits_gpu)
         transfer_redirect(transfer, COURIER_GPU, NULL);

@@ -21,8 +21,7 @@ static inline double wire_seconds_per_byte(const struct wire *wire)
 }
 
 /* Runs overlap, so each is charged only the time since the one before it ended. A run into new
- * pages also pays for mapping them, which on a fast link can take ten times as long as the bytes.
- */
+ * pages also pays for mapping them, which on a fast link can cost ten times what the bytes do. */
 static inline void wire_record(struct wire *wire, size_t bytes, double start, double end,
                                bool has_new_pages)
 {

@@ -1,5 +1,4 @@
-/* The driver's calls for sharing a GPU: partitions, gates and words. node/device.h describes them.
- */
+/* The driver's calls for sharing a GPU: partitions, gates and words. See node/device.h. */
 #ifndef COVEY_CUDA_SHARING_H
 #define COVEY_CUDA_SHARING_H
 

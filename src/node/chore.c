@@ -109,8 +109,7 @@ size_t chore_footprint(void)
            pool_footprint(sizeof(struct membership));
 }
 
-/* The step of a copy: it runs where the larger side is, so that only the smaller may have to move.
- */
+/* A copy's step runs where the larger side is, so that only the smaller may have to move. */
 static void push_copy(struct job *job)
 {
     struct data *to = job->uses[0].data;

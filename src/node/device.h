@@ -26,7 +26,7 @@ struct device_split {
     int spare_sms;
 };
 
-/* `height` runs of `width` bytes, each `pitch` bytes after the one before. */
+/* `height` runs of `width` bytes, each a pitch after the one before. */
 struct device_copy {
     void *to;
     const void *from;
@@ -75,8 +75,7 @@ struct device_driver {
     covey_status (*stream_locate)(void *stream, int *ordinal); /* For one of the program's. */
 
     bool (*is_pinned)(const void *ptr);
-    /* Without a partition it is of the whole device. Blocks of a higher priority, from 0, go first.
-     */
+    /* Without a partition it spans the device. Blocks of a higher priority, from 0, go first. */
     covey_status (*stream_create)(void *partition, int priority, void **stream);
     void (*stream_destroy)(void *stream);
     covey_status (*mark_create)(bool timed, void **mark);

@@ -1,5 +1,4 @@
-/* Copies into and out of a GPU. The GPU that a copy goes to issues it, unless it goes to the host.
- */
+/* Copies into and out of a GPU. The receiving GPU issues a copy, unless it goes to the host. */
 #include "node/access.h"
 #include "node/gpu_state.h"
 

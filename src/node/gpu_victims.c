@@ -2,8 +2,8 @@
 #include "node/gpu_state.h"
 
 /* Replicas are sorted into grades, of which the highest leaves first. Those up to GRADE_BUSY leave
- * only for a job that cannot start otherwise. Above it, a grade is a step of a distance's octave.
- */
+ * only for a job that cannot start otherwise. Above it, a grade is a step in an octave of
+ * distances. */
 enum { STEP_BITS = 4, OCTAVES = 24 };
 enum {
     GRADE_LINED_UP,

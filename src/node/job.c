@@ -17,8 +17,7 @@ struct job *job_create(struct node *node, enum job_kind kind, job_step *step, si
     struct job *job = pool_take(&node->pool, job_size(use_count, payload_size));
     if (!job)
         return NULL;
-    /* In two parts, since compilers clear more than 80 bytes by an instruction that starts slowly.
-     */
+    /* In two parts, since compilers clear more than 80 bytes with a slow-starting instruction. */
     memset(job, 0, sizeof *job / 2);
     memset((char *)job + sizeof *job / 2, 0, sizeof *job / 2);
     job->step = step;

@@ -139,8 +139,7 @@ static inline struct failure_log *job_failures(const struct job *job)
     return job->watcher && job->watcher->failures ? job->watcher->failures : &job->node->failures;
 }
 
-/* Records the thread's error message for the next wait. What the job writes will count as failed.
- */
+/* Records the thread's error message for the next wait. What the job writes counts as failed. */
 void job_fail(struct job *job, covey_status status);
 void job_record_failure(struct job *job, covey_status status, bool is_consequence);
 

@@ -114,8 +114,7 @@ bool model_relies_on_saved(const struct model *model, int slot)
     return timing_count(&history->per_work) <= 1 && trusts_saved(model, history);
 }
 
-/* 0 if this shape has no timing. A first sample is often cold, so it can only shorten a saved one.
- */
+/* 0 for an untimed shape. A first sample is often cold, so it can only shorten a saved one. */
 static double per_work(const struct model *model, int slot)
 {
     const struct history *history = &model->histories[slot];

@@ -82,8 +82,8 @@ struct node {
     /* Under the submission lock. */
     _Alignas(CACHE_LINE) struct spinlock submission;
     struct counter submitted;
-    _Atomic uint64_t
-        retired_before;   /* An old value of `retired`, which spares submitters its line. */
+    /* An old value of `retired`, which spares submitters its line. */
+    _Atomic uint64_t retired_before;
     struct list away;     /* Data in the user's memory whose value may be elsewhere. */
     struct list returned; /* Such data that has been called home, but may have copies. */
     struct map kernels;   /* By the hash of their name. */

@@ -1,5 +1,4 @@
-/* Covey with two test devices for each rank, for a program that is linked with --wrap=covey_open.
- */
+/* Covey with two test devices for each rank, for a program linked with --wrap=covey_open. */
 #ifndef TESTS_PLAN_SIMULATED_COVEY_H
 #define TESTS_PLAN_SIMULATED_COVEY_H
 

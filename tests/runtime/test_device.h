@@ -18,8 +18,7 @@ struct test_devices {
 void test_devices_set(struct test_devices devices);
 
 /* For a kernel's `cuda` function: runs `body` on a copy of the call when the stream gets there.
- * A body that returns TEST_DEVICE_BUSY is called again later, and may have changed its arguments.
- */
+ * A body that returns TEST_DEVICE_BUSY is called again later, and may change its arguments. */
 int test_device_launch(const covey_call *call, covey_function *body);
 enum { TEST_DEVICE_BUSY = -1000 };
 

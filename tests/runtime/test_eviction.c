@@ -6,8 +6,7 @@
 
 enum { ROWS = 128, BYTES = ROWS * sizeof(int64_t), POOL = 128, ROUNDS = 8 };
 
-/* With a pool of POOL values. Nothing ends until `finish`, so the tasks are there to be foreseen.
- */
+/* With a pool of POOL values. Nothing ends until `finish`, so the tasks can be foreseen. */
 static void start_paused(const char *more)
 {
     char settings[128];

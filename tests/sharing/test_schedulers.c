@@ -133,8 +133,7 @@ struct trio {
     covey_handle *output;
 };
 
-/* The low queue has a task that reads `input` and writes `output`, and the middle one outranks it.
- */
+/* The low queue's task reads `input` and writes `output`, and the middle one outranks it. */
 static struct trio start_trio(const char *settings)
 {
     finish(NULL);
