@@ -52,14 +52,14 @@ size_t matrix_local_rows(const struct matrix *matrix)
     return own_extent(&matrix->rows, grid_row(matrix));
 }
 
-size_t matrix_local_columns(const struct matrix *matrix)
+static size_t local_columns(const struct matrix *matrix)
 {
     return own_extent(&matrix->columns, grid_column(matrix));
 }
 
 double matrix_bytes(const struct matrix *matrix)
 {
-    return (double)matrix_local_rows(matrix) * (double)matrix_local_columns(matrix) *
+    return (double)matrix_local_rows(matrix) * (double)local_columns(matrix) *
            (double)matrix->element_size;
 }
 

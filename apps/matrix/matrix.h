@@ -44,10 +44,9 @@ size_t axis_length(const struct axis *axis, size_t tile);
 
 int matrix_owner(const struct matrix *matrix, size_t tile_row, size_t tile_column);
 
-/* How many rows, columns and bytes this rank stores. The bytes are a double, since a file's header
+/* How many rows and bytes this rank stores. The bytes are a double, since a file's header
  * may ask for more than a size_t can count. */
 size_t matrix_local_rows(const struct matrix *matrix);
-size_t matrix_local_columns(const struct matrix *matrix);
 double matrix_bytes(const struct matrix *matrix);
 
 /* One of this rank's tiles. */

@@ -4,11 +4,11 @@
 
 #include <math.h>
 
-bool search_note(struct search *search, covey_status status)
+/* Records the first failure. */
+static void note(struct search *search, covey_status status)
 {
     if (status && !search->result)
         search->result = covey_outcome(status);
-    return !search->result;
 }
 
 static enum method method_of(const struct segment *segment, enum step_kind kind)
@@ -48,18 +48,18 @@ void search_step(struct search *search, enum step_kind kind, struct step step)
     size_t count = search->order.segment_count;
     enum form form = kind == STEP_PULL ? FORM_BITMAP : FORM_LIST;
     if (kind != STEP_START && !search->result)
-        search_note(search, exchange_convert(&search->exchange, form));
+        note(search, exchange_convert(&search->exchange, form));
     for (size_t i = 0; i < count && !search->result; i++) {
         size_t index = search->step_order == LOW_DEGREE_FIRST ? count - 1 - i : i;
-        search_note(search, submit_step(search, index, kind, step));
+        note(search, submit_step(search, index, kind, step));
     }
     if (!search->result)
-        search_note(search, exchange_run(&search->exchange, form));
+        note(search, exchange_run(&search->exchange, form));
     if (kind == STEP_START)
         search->frontier = (struct summary){
             1, search->order.degrees.of_class[degree_class(step.source)], 0, INFINITY};
     else if (!search->result)
-        search_note(search, exchange_wait(&search->exchange, &search->frontier));
+        note(search, exchange_wait(&search->exchange, &search->frontier));
     if (search->result)
         search->frontier = (struct summary){.nearest = INFINITY};
     search->rounds++;
@@ -88,7 +88,7 @@ outcome search_run(struct search *search, uint32_t source)
     search->algorithm->run(search, search->order.places[source]);
     for (size_t i = 0; i < search->order.segment_count && !search->result; i++)
         if (is_own(search, &search->segments[i]))
-            search_note(search, covey_prefetch(search->segments[i].state, NULL));
+            note(search, covey_prefetch(search->segments[i].state, NULL));
     return search->result;
 }
 

@@ -69,9 +69,6 @@ outcome search_collect(const struct search *search, size_t vertices, uint32_t so
  * it needs only the source, depth, stage and horizon. */
 void search_step(struct search *search, enum step_kind kind, struct step step);
 
-/* Records the first failure. Returns whether there has been none. */
-bool search_note(struct search *search, covey_status status);
-
 /* The bytes that a GPU with this pool has for segments, and those that a segment takes. */
 double search_gpu_room(const struct search *search, size_t pool);
 double search_segment_bytes(const struct search *search, const struct shape *shape);

@@ -78,7 +78,7 @@ bool handle_open_empty(covey_handle *handle, struct cluster *cluster,
     return true;
 }
 
-void handle_drop_copy(covey_handle *handle)
+static void drop_copy(covey_handle *handle)
 {
     if (handle->data)
         data_drop(handle->data);
@@ -88,7 +88,7 @@ void handle_drop_copy(covey_handle *handle)
 
 void handle_close(covey_handle *handle)
 {
-    handle_drop_copy(handle);
+    drop_copy(handle);
     free_holders(handle);
     label_release(handle->label);
     handle->cluster = NULL;
@@ -155,14 +155,14 @@ void handle_advance(covey_handle *handle, struct signature signature, int home)
     } else if (home == handle->cluster->rank) {
         handle_note_spread(handle);
     } else {
-        handle_drop_copy(handle);
+        drop_copy(handle);
     }
 }
 
 void handle_forget_copies(covey_handle *handle)
 {
     if (!is_owned(handle))
-        handle_drop_copy(handle);
+        drop_copy(handle);
     else if (handle->scope == SCOPE_SHARED)
         clear_holders(handle);
     handle->writer = COVEY_NO_RANK;
@@ -182,7 +182,7 @@ static void forget(covey_handle *handle)
     int writer = handle->writer;
     if (!is_owned(handle)) {
         if (writer == handle->cluster->rank || handle->data->mirrors_user_memory)
-            handle_drop_copy(handle);
+            drop_copy(handle);
     } else if (handle->data->user_memory != NO_MEMORY) {
         clear_holders(handle);
     } else if (writer != COVEY_NO_RANK) {

@@ -54,7 +54,6 @@ covey_status handle_open(covey_handle *handle, struct cluster *cluster,
 bool handle_open_empty(covey_handle *handle, struct cluster *cluster,
                        const struct handle_config *config);
 void handle_close(covey_handle *handle);
-void handle_drop_copy(covey_handle *handle);
 
 /* On the owner. The second returns whether the rank was a holder already. */
 bool handle_has_holder(const covey_handle *handle, int rank);
