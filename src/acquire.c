@@ -3,6 +3,7 @@
 #include "cluster/route.h"
 #include "hold.h"
 #include "node/access.h"
+#include "submit_check.h"
 
 #include <stdlib.h>
 

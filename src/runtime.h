@@ -149,9 +149,6 @@ covey_status connect_transport(covey_runtime *runtime, const struct device_trans
 extern const struct covey_balancer *const built_in_balancers[];
 #define TRANSPORT_NAMES "auto, nccl, host"
 
-/* submit.c: reads a `home` field. Zero leaves `*home` as it is. */
-covey_status submit_read_home(const covey_runtime *runtime, int field, const char *type, int *home);
-
 /* handles.c */
 covey_status handle_check_config(const covey_runtime *runtime, const struct handle_config *config);
 /* For a `call` that takes its turn among the handle's tasks. */
