@@ -1,3 +1,4 @@
+/* Draws the graphs that random.h describes. */
 #include "random.h"
 #include "support.h"
 

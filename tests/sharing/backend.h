@@ -34,8 +34,8 @@ struct test_backend {
     /* Waits if asked to, adds one to each int64_t of its last handle, if any, and logs its id. */
     covey_function *tick;
     /* Two interruptible launches of BLOCKS blocks, on a handle of as many int64_t. The first adds
-     * one to each, and waits in the later half. The second adds ten times the mirrored one's units.
-     */
+     * one to each, waiting in the later half. The second adds ten times the units digit of the
+     * mirrored one. */
     covey_function *blocks;
     /* Notes its SMs in the census that its int argument names. */
     covey_function *census;
