@@ -7,6 +7,7 @@
 #include <stdio_ext.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { PIECE_BYTES = 1 << 16 };
 
@@ -49,11 +50,58 @@ static covey_status check_existing(const struct trace_format *format, const char
     return COVEY_OK;
 }
 
-covey_status trace_file_check(const struct trace_format *format, const char *path)
+static int make_absolute(const char *path, char absolute[PATH_MAX])
+{
+    char folder[PATH_MAX] = "";
+    if (path[0] != '/' && !getcwd(folder, sizeof folder))
+        return errno;
+    int length = snprintf(absolute, PATH_MAX, "%s%s%s", folder, folder[0] ? "/" : "", path);
+    return length < PATH_MAX ? 0 : ENAMETOOLONG;
+}
+
+covey_status trace_file_choose(const struct trace_format *format, const char *path,
+                               char chosen[PATH_MAX])
 {
     covey_status status = check_existing(format, path);
-    int error = status ? 0 : draft_probe(path);
-    return error ? cannot_write(COVEY_ERROR_SETTING, format, path, error) : status;
+    if (status)
+        return status;
+    int error = make_absolute(path, chosen);
+    if (!error)
+        error = draft_probe(chosen);
+    return error ? cannot_write(COVEY_ERROR_SETTING, format, path, error) : COVEY_OK;
+}
+
+/* A file that exists, or else the folder in which it would be made and its name there. */
+struct identity {
+    struct stat facts;
+    char name[NAME_MAX + 1];
+};
+
+static bool identify(const char *path, struct identity *identity)
+{
+    *identity = (struct identity){0};
+    if (stat(path, &identity->facts) == 0)
+        return true;
+    /* The path may be a link to a file that is yet to be made, and a draft finds its end. */
+    struct draft draft;
+    if (draft_open(&draft, path))
+        return false;
+    draft_discard(&draft);
+    char *slash = strrchr(draft.target, '/');
+    if (!slash)
+        return false;
+    snprintf(identity->name, sizeof identity->name, "%s", slash + 1);
+    slash[1] = '\0';
+    return stat(draft.target, &identity->facts) == 0;
+}
+
+bool trace_file_is_same(const char *first, const char *second)
+{
+    struct identity one;
+    struct identity other;
+    return identify(first, &one) && identify(second, &other) &&
+           one.facts.st_dev == other.facts.st_dev && one.facts.st_ino == other.facts.st_ino &&
+           strcmp(one.name, other.name) == 0;
 }
 
 static covey_status lack_memory(const struct gathering *gathering)

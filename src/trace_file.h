@@ -3,6 +3,7 @@
 #define COVEY_SRC_TRACE_FILE_H
 
 #include <covey/status.h>
+#include <limits.h>
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -17,8 +18,13 @@ struct trace_format {
     void (*write_tail)(FILE *out);
 };
 
-/* Whether the file can be written, and would replace only one of its kind or an empty one. */
-covey_status trace_file_check(const struct trace_format *format, const char *path);
+/* Makes the path absolute. Fails unless the file can be written, and would replace only one of its
+ * kind or an empty one. */
+covey_status trace_file_choose(const struct trace_format *format, const char *path,
+                               char chosen[PATH_MAX]);
+
+/* Whether two chosen paths lead to one file, which need not exist yet. */
+bool trace_file_is_same(const char *first, const char *second);
 
 /* Collective, and returns the same on every rank. Only rank 0's `path` counts. */
 covey_status trace_file_write(const struct trace_format *format, const char *path, MPI_Comm comm,

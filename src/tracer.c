@@ -6,7 +6,6 @@
 
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct report {
     const covey_runtime *runtime;
@@ -33,6 +32,17 @@ static size_t list_rows(const covey_runtime *runtime, struct trace_row *rows)
     return count;
 }
 
+static const char *thread_level_name(void)
+{
+    int level;
+    MPI_Query_thread(&level);
+    if (level == MPI_THREAD_MULTIPLE)
+        return "multiple";
+    if (level == MPI_THREAD_SERIALIZED)
+        return "serialized";
+    return level == MPI_THREAD_FUNNELED ? "funneled" : "single";
+}
+
 static void write_timeline_head(FILE *out, const void *context)
 {
     const struct report *report = context;
@@ -47,17 +57,19 @@ static bool write_timeline_part(FILE *out, const void *context)
     struct trace_row *rows = malloc((ROW_MIGRATIONS + 1) * sizeof *rows);
     char host[MPI_MAX_PROCESSOR_NAME];
     MPI_Get_processor_name(host, &(int){0});
-    bool is_written = rows && trace_json_write_part(
-                                  out, &(struct trace_part){.trace = runtime->tracer.trace,
-                                                            .timeline = report->timeline,
-                                                            .rank = runtime->cluster.rank,
-                                                            .host = host,
-                                                            .policy = node->config.policy->name,
-                                                            .cpu_workers = node->cpu_count,
-                                                            .gpus = node->gpu_count,
-                                                            .settings = &runtime->settings,
-                                                            .rows = rows,
-                                                            .row_count = list_rows(runtime, rows)});
+    struct trace_part part = {.trace = runtime->tracer.trace,
+                              .timeline = report->timeline,
+                              .rank = runtime->cluster.rank,
+                              .host = host,
+                              .policy = node->config.policy->name,
+                              .cpu_workers = node->cpu_count,
+                              .gpus = node->gpu_count,
+                              .is_crowded = runtime->placement.crowded,
+                              .thread_level = thread_level_name(),
+                              .settings = &runtime->settings,
+                              .rows = rows,
+                              .row_count = rows ? list_rows(runtime, rows) : 0};
+    bool is_written = rows && trace_json_write_part(out, &part);
     free(rows);
     return is_written;
 }
@@ -82,14 +94,18 @@ static const struct trace_format TIMELINE = {"trace.file",        "trace",
 static const struct trace_format GRAPH = {"trace.graph",    "task graph",     TRACE_DOT_MARK,
                                           write_graph_head, write_graph_part, trace_dot_write_tail};
 
-static covey_status check_paths(const struct settings *settings)
+static covey_status choose_paths(const struct settings *settings, struct tracer *tracer)
 {
-    const char *file = settings->trace.file;
-    const char *graph = settings->trace.graph;
-    if (file[0] && strcmp(file, graph) == 0)
-        return FAIL(COVEY_ERROR_SETTING, "trace.file and trace.graph are both \"%s\"", file);
-    covey_status status = file[0] ? trace_file_check(&TIMELINE, file) : COVEY_OK;
-    return graph[0] && !status ? trace_file_check(&GRAPH, graph) : status;
+    covey_status status = COVEY_OK;
+    if (tracer->wants_timeline)
+        status = trace_file_choose(&TIMELINE, settings->trace.file, tracer->timeline_path);
+    if (tracer->wants_graph && !status)
+        status = trace_file_choose(&GRAPH, settings->trace.graph, tracer->graph_path);
+    if (tracer->wants_timeline && tracer->wants_graph && !status &&
+        trace_file_is_same(tracer->timeline_path, tracer->graph_path))
+        return FAIL(COVEY_ERROR_SETTING, "trace.file and trace.graph are both \"%s\"",
+                    settings->trace.file);
+    return status;
 }
 
 covey_status tracer_open(covey_runtime *runtime)
@@ -102,7 +118,7 @@ covey_status tracer_open(covey_runtime *runtime)
         return COVEY_OK;
     int rank;
     MPI_Comm_rank(runtime->comm, &rank);
-    covey_status status = rank == 0 ? check_paths(&runtime->settings) : COVEY_OK;
+    covey_status status = rank == 0 ? choose_paths(&runtime->settings, tracer) : COVEY_OK;
     tracer->trace = status ? NULL : trace_create();
     if (!status && !tracer->trace)
         status = FAIL(COVEY_ERROR_MEMORY, "rank %d has no memory for a trace", rank);
@@ -142,7 +158,7 @@ static covey_status write_graph(const covey_runtime *runtime)
     struct report report = {.runtime = runtime};
     covey_status status = share_provenances(runtime, &report);
     if (!status)
-        status = trace_file_write(&GRAPH, runtime->settings.trace.graph, runtime->comm, &report);
+        status = trace_file_write(&GRAPH, runtime->tracer.graph_path, runtime->comm, &report);
     free(report.provenances);
     return status;
 }
@@ -152,7 +168,7 @@ static covey_status write_timeline(const covey_runtime *runtime)
     struct report report = {
         .runtime = runtime,
         .timeline = clock_align(runtime->comm, runtime->tracer.first_reading, runtime->opened_at)};
-    return trace_file_write(&TIMELINE, runtime->settings.trace.file, runtime->comm, &report);
+    return trace_file_write(&TIMELINE, runtime->tracer.timeline_path, runtime->comm, &report);
 }
 
 covey_status tracer_write(covey_runtime *runtime)

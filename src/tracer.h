@@ -5,11 +5,15 @@
 #include "trace_clock.h"
 
 #include <covey/runtime.h>
+#include <limits.h>
 
 struct tracer {
     struct trace *trace; /* NULL unless a file is wanted. */
     bool wants_timeline;
     bool wants_graph;
+    /* On rank 0. They are absolute, since the program may change its folder. */
+    char timeline_path[PATH_MAX];
+    char graph_path[PATH_MAX];
     struct clock_reading first_reading;
 };
 

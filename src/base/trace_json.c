@@ -122,10 +122,11 @@ static void write_rank(struct writer *writer)
     write_metadata(writer, "process_name", 0,
                    json_pack("{so}", "name", json_sprintf("rank %d", part->rank)));
     write_metadata(writer, "covey_rank", 0,
-                   json_pack("{so si si so sf sI so}", "host", text_of(part->host), "cpu_workers",
-                             part->cpu_workers, "gpus", part->gpus, "policy", text_of(part->policy),
-                             "clock_error", 1e6 * part->timeline.error, "window_full",
-                             (json_int_t)part->trace->full_windows, "settings",
+                   json_pack("{so si si sb ss so sf sI so}", "host", text_of(part->host),
+                             "cpu_workers", part->cpu_workers, "gpus", part->gpus, "crowded",
+                             part->is_crowded, "thread_level", part->thread_level, "policy",
+                             text_of(part->policy), "clock_error", 1e6 * part->timeline.error,
+                             "window_full", (json_int_t)part->trace->full_windows, "settings",
                              describe_settings(writer)));
     for (const struct trace_row *row = part->rows; row != part->rows + part->row_count; row++)
         write_metadata(writer, "thread_name", tid_of(row->index),
@@ -166,6 +167,13 @@ static void write_task_args(const struct writer *writer, const struct span *span
         fprintf(writer->out, ",\"home\":%d", span->peer);
 }
 
+static void write_departure(const struct writer *writer, const struct span *span)
+{
+    fprintf(writer->out, "\"peer\":%d", span->peer);
+    write_time(writer, "submitted", place_of(writer, span->submitted));
+    write_time(writer, "ready", place_of(writer, span->ready));
+}
+
 static void write_args(const struct writer *writer, const struct span *span)
 {
     switch (span->kind) {
@@ -179,11 +187,11 @@ static void write_args(const struct writer *writer, const struct span *span)
         break;
     case SPAN_MIGRATION:
         write_links(writer, span);
-        fprintf(writer->out, ",\"peer\":%d", span->peer);
-        write_time(writer, "submitted", place_of(writer, span->submitted));
+        fputc(',', writer->out);
+        write_departure(writer, span);
         break;
     case SPAN_RETURN:
-        fprintf(writer->out, "\"peer\":%d", span->peer);
+        write_departure(writer, span);
         break;
     case SPAN_PART:
         break;
@@ -222,13 +230,14 @@ static void write_span(struct writer *writer, const struct span *span)
     write_arrow(writer, span, start);
 }
 
-static void write_load(const struct writer *writer)
+static void write_load(struct writer *writer)
 {
     const struct trace_part *part = writer->part;
     const struct timeline *timeline = &part->timeline;
     struct load_step steps[LOAD_STEPS];
-    trace_load(part->trace, timeline->origin,
-               timeline->origin + timeline->duration / timeline->rate, steps);
+    writer->lacks_memory |=
+        !trace_load(part->trace, timeline->origin,
+                    timeline->origin + timeline->duration / timeline->rate, steps);
     int64_t earlier_time = -1;
     int64_t earlier_tasks = -1;
     for (int i = 0; i < LOAD_STEPS; i++) {

@@ -34,6 +34,8 @@ struct trace_part {
     const char *policy;
     int cpu_workers;
     int gpus;
+    bool is_crowded;
+    const char *thread_level;
     const struct settings *settings;
     const struct trace_row *rows;
     size_t row_count;

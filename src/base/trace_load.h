@@ -13,8 +13,8 @@ struct load_step {
     double seconds;
 };
 
-/* The steps divide the time from `start` to `end` equally. */
-void trace_load(const struct trace *trace, double start, double end,
+/* The steps divide the time from `start` to `end` equally. False if memory ran out. */
+bool trace_load(const struct trace *trace, double start, double end,
                 struct load_step steps[LOAD_STEPS]);
 
 #endif

@@ -224,7 +224,7 @@ static void check_order(const struct reading *reading, const json_t *span, bool 
             assert_true(end_of(other) <= number_of(span, "ts") + clock_error(reading, span) +
                                              clock_error(reading, other));
     }
-    if (is_a(span, "task"))
+    if (is_a(span, "task") || is_a(span, "migration") || is_a(span, "return"))
         assert_true(number_of(span, "submitted") <= number_of(span, "ready") &&
                     number_of(span, "ready") <= number_of(span, "ts") + clock_error(reading, span));
     if (!is_a(span, "receive") && !field(span, "home"))

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const SETTINGS[] = {"trace.file", "trace.graph"};
@@ -60,7 +61,39 @@ TEST(a_path_that_cannot_be_written_fails_the_open)
         expect_refusal(setting_to(SETTINGS[i], "absent/file"), "absent/file");
         expect_refusal(setting_to(SETTINGS[i], "."), "not a regular file");
     }
-    expect_refusal("trace.file=same trace.graph=same", "are both \"same\"");
+}
+
+TEST(one_file_cannot_hold_both_however_it_is_named)
+{
+    const char *path = job_file("");
+    char link[80];
+    char settings[256];
+    snprintf(link, sizeof link, "%s.link", path);
+    assert_true(rank > 0 || symlink(path, link) == 0);
+    const char *const names[][2] = {{"", path}, {"./", path}, {"", link}};
+    for (int exists = 0; exists < 2; exists++) {
+        for (size_t i = 0; i < COUNT(names); i++) {
+            snprintf(settings, sizeof settings, "trace.file=%s trace.graph=%s%s", path, names[i][0],
+                     names[i][1]);
+            expect_refusal(settings, "are both");
+        }
+        write_text(path, "");
+    }
+    assert_true(rank > 0 || (unlink(link) == 0 && unlink(path) == 0));
+}
+
+TEST(a_relative_path_is_from_the_folder_of_the_open)
+{
+    const char *path = job_file("");
+    char folder[80];
+    snprintf(folder, sizeof folder, "%s.%d", path, rank);
+    for (size_t i = 0; i < COUNT(SETTINGS); i++) {
+        start(setting_to(SETTINGS[i], path));
+        assert_true(mkdir(folder, S_IRWXU) == 0 && chdir(folder) == 0);
+        assert_ok(try_stop());
+        assert_true(chdir("..") == 0 && rmdir(folder) == 0);
+        assert_true(rank > 0 || unlink(path) == 0);
+    }
 }
 
 TEST(only_its_own_kind_or_an_empty_file_is_replaced)
@@ -118,6 +151,8 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         CASE(a_path_that_cannot_be_written_fails_the_open),
+        CASE(one_file_cannot_hold_both_however_it_is_named),
+        CASE(a_relative_path_is_from_the_folder_of_the_open),
         CASE(only_its_own_kind_or_an_empty_file_is_replaced),
         CASE(a_file_that_appears_during_the_run_is_kept),
         CASE(a_full_disk_fails_the_close),

@@ -1,7 +1,9 @@
 /* What a trace says of messages and migrations. */
 #include "trace/traced.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Enough that a rank sends its part in several pieces. */
 enum { MANY_TASKS = 600 };
@@ -16,7 +18,19 @@ TEST(each_rank_has_its_own_tasks)
     for (int i = 0; i < rank_count; i++) {
         assert_int_equal(count_spans(&trace, "task", "increment", i), MANY_TASKS + i);
         assert_true(number_of(json_array_get(trace.ranks, (size_t)i), "clock_error") == 0);
+        assert_string_equal(text_of(json_array_get(trace.ranks, (size_t)i), "thread_level"),
+                            thread_level == MPI_THREAD_MULTIPLE ? "multiple" : "single");
     }
+}
+
+TEST(a_rank_says_whether_its_workers_share_cores)
+{
+    char settings[64];
+    snprintf(settings, sizeof settings, "cpu.bind=false cpu.workers=%ld",
+             sysconf(_SC_NPROCESSORS_CONF) + 1);
+    start_traced(0, settings);
+    finish_traced();
+    assert_true(json_is_true(field(json_array_get(trace.ranks, (size_t)rank), "crowded")));
 }
 
 /* Returns rank 0's send of the value that `span` has received. */
@@ -100,6 +114,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         CASE(each_rank_has_its_own_tasks),
+        CASE(a_rank_says_whether_its_workers_share_cores),
         CASE(a_message_joins_the_tasks_of_two_ranks),
         CASE(a_chain_can_be_followed_through_its_migrations),
     };

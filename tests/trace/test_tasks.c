@@ -1,4 +1,5 @@
 /* What a trace says of the tasks of one rank. */
+#include "base/trace_load.h"
 #include "trace/traced.h"
 
 #include <math.h>
@@ -105,14 +106,14 @@ TEST(times_predictions_and_load_agree_with_the_run)
     int unpredicted = 0;
     double tasks = 0;
     double milliseconds = 0;
-    json_t *span;
-    JSON_EACH (span, trace.spans) {
-        assert_true(number_of(span, "dur") >= 2000 && json_is_true(field(span, "movable")));
-        assert_string_equal(text_of(row_of(&trace, span), "kind"), "cpu");
-        unpredicted += !field(span, "predicted");
-        double stay = end_of(span) - number_of(span, "ready");
+    json_t *task;
+    JSON_EACH (task, trace.spans) {
+        assert_true(number_of(task, "dur") >= 2000 && json_is_true(field(task, "movable")));
+        assert_string_equal(text_of(row_of(&trace, task), "kind"), "cpu");
+        unpredicted += !field(task, "predicted");
+        double stay = end_of(task) - number_of(task, "ready");
         tasks += stay;
-        milliseconds += stay * 1e-3 * number_of(span, "dur") / WORKERS;
+        milliseconds += stay * 1e-3 * number_of(task, "dur") / WORKERS;
     }
     assert_true(unpredicted > 0);
     /* Each value is rounded to a thousandth. */
@@ -173,12 +174,35 @@ TEST(names_stay_text)
                         "caf?");
 }
 
+TEST(a_task_that_left_without_a_prediction_counts_as_those_that_stayed)
+{
+    static const char name[] = "step";
+    const struct span spans[] = {
+        {.kind = SPAN_TASK, .kernel = name, .ready = 4, .start = 4, .end = 6},
+        {.kind = SPAN_TASK, .kernel = "other", .ready = 6, .start = 6, .end = 10},
+        {.kind = SPAN_MIGRATION, .kernel = name, .start = 1, .end = 1, .predicted = -1},
+        {.kind = SPAN_RETURN, .kernel = name, .ready = 1, .start = 2, .end = 2, .predicted = -1},
+        {.kind = SPAN_RETURN, .kernel = "new", .ready = 2, .start = 3, .end = 3, .predicted = -1},
+        {.kind = SPAN_MIGRATION, .kernel = name, .ready = 3, .start = 4, .end = 4, .predicted = 7}};
+    struct trace *made = trace_create();
+    for (size_t i = 0; i < COUNT(spans); i++)
+        assert_true(trace_add(made, spans[i]));
+    struct load_step steps[LOAD_STEPS];
+    assert_true(trace_load(made, 0, 10, steps));
+    trace_destroy(made);
+    const double expected[] = {2, 2, 3, 7};
+    for (size_t second = 0; second < COUNT(expected); second++)
+        assert_true(fabs(steps[(2 * second + 1) * LOAD_STEPS / 20].seconds - expected[second]) <
+                    1e-9);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         CASE(a_task_is_after_exactly_those_that_it_depends_on),
         CASE(commutative_updates_are_in_the_order_that_they_took),
         CASE(a_failed_task_is_marked_and_a_skipped_one_is_absent),
+        cmocka_unit_test(a_task_that_left_without_a_prediction_counts_as_those_that_stayed),
         CASE(times_predictions_and_load_agree_with_the_run),
         CASE(an_interrupted_task_has_a_span_for_each_part),
         CASE(names_stay_text),
