@@ -60,15 +60,16 @@ void made_begin(struct made_job wanted)
 {
     job = wanted;
     last_id = 0;
-    duration = 0;
+    duration = job.duration;
     for (int rank = 0; rank < job.ranks; rank++) {
         parts[rank].stream = open_memstream(&parts[rank].text, &parts[rank].size);
         fputs(rank ? ",\n" : "", parts[rank].stream);
-        add_json(rank,
-                 json_pack("{ss ss si s{ss si si ss sf si so}}", "ph", "M", "name", "covey_rank",
-                           "pid", rank, "args", "host", "host", "cpu_workers", job.workers, "gpus",
-                           job.has_gpu, "policy", job.policy ? job.policy : "steal", "clock_error",
-                           0.0, "window_full", job.window_full, "settings", settings_tree()));
+        add_json(rank, json_pack("{ss ss si s{ss si si sb ss ss sf si so}}", "ph", "M", "name",
+                                 "covey_rank", "pid", rank, "args", "host", "host", "cpu_workers",
+                                 job.workers, "gpus", job.has_gpu, "crowded", job.is_crowded,
+                                 "thread_level", job.level ? job.level : "multiple", "policy",
+                                 job.policy ? job.policy : "steal", "clock_error", 0.0,
+                                 "window_full", job.window_full, "settings", settings_tree()));
         for (int row = 0; row < job.workers; row++)
             add_row(rank, row, "CPU", row, "cpu");
         for (int stream = 0; job.has_gpu && stream < 2; stream++)
@@ -127,7 +128,8 @@ int made_guest(int home, double left, struct made_task task)
     FILE *stream = begin_span("migration", task.name, home, network_row(), left, 0);
     task.after[0] = add_links(stream, task.after[0], task.after[1]);
     task.after[1] = 0;
-    fprintf(stream, ",\"peer\":%d,\"submitted\":%.3f}}", task.rank, task.submitted);
+    fprintf(stream, ",\"peer\":%d,\"submitted\":%.3f,\"ready\":%.3f}}", task.rank, task.submitted,
+            fmax(task.submitted, task.ready_at_home));
     task.submitted = left;
     return add_task(task, home);
 }
@@ -144,6 +146,12 @@ int made_message(int from, int to, int after, double sent, double arrived, int b
 {
     return add_end("receive", to, from, add_end("send", from, to, after, sent, bytes), arrived,
                    bytes);
+}
+
+void made_return(int home, int peer, double submitted, double ready, double left)
+{
+    fprintf(begin_span("return", NULL, home, network_row(), left, 0),
+            "\"peer\":%d,\"submitted\":%.3f,\"ready\":%.3f}}", peer, submitted, ready);
 }
 
 void made_copy(int rank, double start, double time)

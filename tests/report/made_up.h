@@ -9,7 +9,10 @@ struct made_job {
     int ranks;
     int workers; /* Of each rank. A GPU's two streams are the rows after them. */
     bool has_gpu;
+    bool is_crowded;
     int window_full;
+    const char *level;   /* Default "multiple". */
+    double duration;     /* Default: until the last span ends. */
     const char *policy;  /* Default "steal". */
     const char *setting; /* "section.key=value", or NULL. */
 };
@@ -23,7 +26,8 @@ struct made_task {
     double start;
     double time;
     double predicted;
-    int after[2]; /* Ids, or 0. */
+    double ready_at_home; /* Of a guest. */
+    int after[2];         /* Ids, or 0. */
     bool is_pinned;
     bool has_failed;
 };
@@ -35,6 +39,7 @@ int made_task(struct made_task task);
 int made_guest(int home, double left, struct made_task task);
 int made_message(int from, int to, int after, double sent, double arrived, int bytes);
 
+void made_return(int home, int peer, double submitted, double ready, double left);
 void made_copy(int rank, double start, double time);
 void made_load(int rank, double time, double milliseconds);
 

@@ -93,7 +93,7 @@ TEST(imbalance_has_advice_for_each_reason_that_tasks_stayed)
     run_on_one_of_four(NULL, 200, false);
     expect_chief("imbalance", share, "moved 0 tasks", "cluster.horizon=1ms cluster.batch=2ms ");
     run_on_one_of_four(NULL, 5000, false);
-    expect_chief("imbalance", share, "moved 0 tasks", "cluster.balancer=diffuse ");
+    expect_chief("imbalance", share, "moved 0 tasks. The trace does not show why", "");
     run_on_one_of_four("cluster.balancer=diffuse", 5000, false);
     expect_chief("imbalance", share, "moved 0 tasks", "cluster.balancer=steal ");
 }
@@ -115,16 +115,36 @@ TEST(a_chain_has_no_setting)
     expect_finding(0, "chain", "Split or speed up \"link\"", "");
 }
 
-TEST(a_chain_may_be_mostly_messages)
+static void run_hops(const char *setting, int bytes)
 {
-    made_begin((struct made_job){.ranks = 2, .workers = 2});
+    made_begin((struct made_job){.ranks = 2, .workers = 2, .setting = setting});
     for (int hop = 0, last = 0; hop < 10; hop++) {
         double time = 100.0 * hop;
-        int value = made_message(!(hop % 2), hop % 2, last, time, time + 80, 8);
+        int value = made_message(!(hop % 2), hop % 2, last, time, time + 80, bytes);
         last = made_task((struct made_task){
             .rank = hop % 2, .ready = time + 80, .start = time + 80, .time = 20, .after = {value}});
     }
-    expect_chief("chain", 0.735, "Most of that is 10 messages", "");
+}
+
+TEST(a_chain_of_messages_has_the_settings_that_speed_them_up)
+{
+    const struct {
+        const char *setting;
+        int bytes;
+        const char *advice;
+    } cases[] = {{NULL, 8, ""},
+                 {NULL, 8192, "cluster.eager=64KiB "},
+                 {"cluster.eager=0", 8, "cluster.eager=64KiB "},
+                 {"cluster.eager=100", 101, "cluster.eager=64KiB "},
+                 {"cluster.eager=9kB", 8192, ""},
+                 {"cluster.eager=1MiB", 8192, ""},
+                 {"cluster.credit=0", 8, "cluster.credit=1MiB "}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        run_hops(cases[i].setting, cases[i].bytes);
+        expect_chief("chain", 0.735, "More workers cannot shorten it. Most of that is 10 messages",
+                     cases[i].advice);
+        expect_finding(1, "messages", "10 messages", "");
+    }
 }
 
 /* Four chains, each submitted when the last has ended. */
@@ -277,6 +297,131 @@ TEST(poor_predictions_and_failures_are_remarks)
     expect_finding(2, "failures", "1 task failed", "");
 }
 
+TEST(a_low_thread_level_is_named_in_place_of_settings)
+{
+    made_begin((struct made_job){.ranks = 2, .workers = 1, .level = "single"});
+    add_ten((struct made_task){.time = 200}, 200);
+    expect_chief("imbalance", 0.45, "2 ranks lacked MPI_THREAD_MULTIPLE", "");
+    made_begin((struct made_job){.ranks = 2, .workers = 1, .level = "funneled"});
+    made_task((struct made_task){.time = 1000});
+    made_guest(0, 0, (struct made_task){.rank = 1, .ready = 900, .start = 900, .time = 100});
+    expect_chief("messages", 0.45, "2 ranks lacked MPI_THREAD_MULTIPLE", "");
+}
+
+TEST(shared_cores_are_blamed_only_where_the_trace_shows_them)
+{
+    made_begin((struct made_job){.ranks = 1, .workers = 2, .is_crowded = true});
+    add_ten((struct made_task){.time = 1000}, 1000);
+    expect_chief("scheduling", 0.45, "Workers shared cores", "");
+    expect_finding(2, "shared-cores", "On 1 rank", "");
+    made_begin((struct made_job){.ranks = 1, .workers = 2});
+    add_ten((struct made_task){.time = 1000}, 1000);
+    expect_chief("scheduling", 0.45, "The trace does not show why", "");
+    assert_int_equal(json_array_size(figure("summary.findings")), 2);
+}
+
+TEST(advice_does_not_undo_other_advice)
+{
+    made_begin((struct made_job){.ranks = 1, .workers = 2, .policy = "priority"});
+    add_ten((struct made_task){.time = 1000}, 1000);
+    expect_chief("scheduling", 0.45, "a task ready", "");
+    made_begin((struct made_job){.ranks = 1, .workers = 2, .has_gpu = true, .policy = "dmdap"});
+    add_ten((struct made_task){.time = 1000}, 1000);
+    expect_chief("scheduling", 0.45, "a task ready", "");
+    run_on_one_of_four("cluster.horizon=40ms", 200, false);
+    expect_chief("imbalance", 0.6, "moved 0 tasks", "");
+    made_begin((struct made_job){.ranks = 2, .workers = 1, .setting = "cluster.horizon=1ms"});
+    made_task((struct made_task){.time = 1000});
+    made_guest(0, 0, (struct made_task){.rank = 1, .ready = 900, .start = 900, .time = 100});
+    expect_chief("messages", 0.45, "inputs of migrated tasks", "");
+}
+
+/* It is ready for 10 of each 90 microseconds until 900. */
+static void lend_ten_times(void)
+{
+    made_begin((struct made_job){.ranks = 2, .workers = 1});
+    made_task((struct made_task){.rank = 1, .time = 900});
+    for (int i = 9; i >= 0; i--)
+        made_return(0, 1, 0, 90 * i, 90 * i + 10);
+}
+
+TEST(a_task_is_not_ready_while_it_is_lent)
+{
+    lend_ten_times();
+    made_task((struct made_task){.ready = 900, .start = 900, .time = 100});
+    expect_chief("returns", 0.4, "10 times, against 0 migrations", "");
+    assert_near(number("usage.shares.2"), 0.05);
+    lend_ten_times();
+    made_guest(0, 900,
+               (struct made_task){.rank = 1, .ready_at_home = 900, .start = 900, .time = 100});
+    expect_chief("returns", 0.4, "10 times, against 1 migration", "");
+    assert_near(number("usage.shares.2"), 0.05);
+}
+
+TEST(returns_that_idle_no_worker_are_a_remark)
+{
+    made_begin((struct made_job){.ranks = 2, .workers = 1});
+    made_task((struct made_task){.rank = 1, .time = 1000});
+    made_task((struct made_task){.time = 900});
+    made_return(0, 1, 5, 5, 10);
+    made_task((struct made_task){.submitted = 5, .ready = 800, .start = 900, .time = 100});
+    expect_chief("kernels", 1, "100%", "");
+    expect_finding(1, "wasted-moves", "1 time, against 0 migrations", "");
+}
+
+TEST(long_times_outside_the_run_come_after_its_findings)
+{
+    made_begin((struct made_job){.ranks = 1, .workers = 1, .duration = 3.1e6});
+    made_task((struct made_task){.submitted = 1e6, .start = 1e6, .time = 1e5});
+    expect_chief("kernels", 1, "100% of the run", "");
+    expect_finding(1, "outside", "1 s before the first task and 2 s after the last", "");
+    made_begin((struct made_job){.ranks = 1, .workers = 1, .duration = 3.1e6});
+    made_task((struct made_task){.submitted = 1e6, .start = 1e6, .time = 2e6});
+    study();
+    assert_int_equal(json_array_size(figure("summary.findings")), 1);
+}
+
+static void run_after_a_long_first(double predicted)
+{
+    made_begin((struct made_job){.ranks = 1, .workers = 1, .has_gpu = true, .policy = "dmdap"});
+    add_ten(
+        (struct made_task){
+            .name = "small", .row = 1, .start = 39000, .time = 100, .predicted = 100},
+        100);
+    made_task((struct made_task){.name = "small", .row = 1, .time = 39000, .predicted = predicted});
+    add_ten(
+        (struct made_task){
+            .name = "large", .row = 1, .start = 40000, .time = 1000, .predicted = 1000},
+        1000);
+}
+
+TEST(a_slow_first_run_is_neither_the_kernels_time_nor_a_poor_prediction)
+{
+    run_after_a_long_first(100);
+    expect_chief("first-runs", 0.778, "1 first run took 38.9 ms more", "");
+    expect_finding(0, "first-runs", "\"small\"", "");
+    expect_finding(1, "kernels", "speed up \"large\"", "");
+    assert_int_equal(json_array_size(figure("summary.findings")), 2);
+    run_after_a_long_first(39000);
+    expect_chief("kernels", 1, "speed up \"small\"", "");
+}
+
+static void run_on_two_streams(double predicted)
+{
+    made_begin((struct made_job){.ranks = 1, .workers = 1, .has_gpu = true, .policy = "dmdap"});
+    for (int row = 1; row <= 2; row++)
+        add_ten((struct made_task){.row = row, .time = 1000, .predicted = predicted}, 1000);
+    study();
+}
+
+TEST(a_prediction_on_a_gpu_is_of_a_share_of_it)
+{
+    run_on_two_streams(400);
+    assert_int_equal(json_array_size(figure("summary.findings")), 1);
+    run_on_two_streams(200);
+    expect_finding(1, "predictions", "100% of the tasks' time", "");
+}
+
 TEST(a_run_may_have_no_tasks)
 {
     made_begin((struct made_job){.ranks = 3, .workers = 2});
@@ -299,7 +444,7 @@ int main(void)
         cmocka_unit_test(imbalance_has_advice_for_each_reason_that_tasks_stayed),
         cmocka_unit_test(imbalance_shows_even_if_it_evens_out),
         cmocka_unit_test(a_chain_has_no_setting),
-        cmocka_unit_test(a_chain_may_be_mostly_messages),
+        cmocka_unit_test(a_chain_of_messages_has_the_settings_that_speed_them_up),
         cmocka_unit_test(a_gpu_may_go_unused),
         cmocka_unit_test(short_chains_one_after_another_point_to_the_window_or_the_order),
         cmocka_unit_test(tiny_tasks_are_blamed_whether_they_queue_or_trickle),
@@ -311,6 +456,14 @@ int main(void)
         cmocka_unit_test(a_gpu_waits_for_copies_or_for_launches),
         cmocka_unit_test(cores_hold_up_a_gpu),
         cmocka_unit_test(poor_predictions_and_failures_are_remarks),
+        cmocka_unit_test(a_low_thread_level_is_named_in_place_of_settings),
+        cmocka_unit_test(shared_cores_are_blamed_only_where_the_trace_shows_them),
+        cmocka_unit_test(advice_does_not_undo_other_advice),
+        cmocka_unit_test(a_task_is_not_ready_while_it_is_lent),
+        cmocka_unit_test(returns_that_idle_no_worker_are_a_remark),
+        cmocka_unit_test(long_times_outside_the_run_come_after_its_findings),
+        cmocka_unit_test(a_slow_first_run_is_neither_the_kernels_time_nor_a_poor_prediction),
+        cmocka_unit_test(a_prediction_on_a_gpu_is_of_a_share_of_it),
         cmocka_unit_test(a_run_may_have_no_tasks),
         cmocka_unit_test(a_name_is_cut_between_characters_and_cannot_control_a_terminal),
     };

@@ -10,7 +10,7 @@ add_custom_command(OUTPUT page_text.c
   DEPENDS embed.cmake page/page.html page/page.css ${scripts} VERBATIM)
 
 add_library(tool_report STATIC analysis.c diagnosis.c events.c figures.c finding.c graph.c idleness.c
-  series.c stages.c stream.c timeline.c trace.c traits.c usage.c words.c)
+  loans.c series.c slow_starts.c stages.c stream.c timeline.c trace.c traits.c usage.c words.c)
 target_include_directories(tool_report PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(tool_report PUBLIC app_common)
 

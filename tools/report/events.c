@@ -94,6 +94,8 @@ static outcome add_rank(struct reader *reader, const json_t *event, json_t *args
         .host = json_incref(string_at(reader, args, "host")),
         .cpu_workers = index_at(reader, args, "cpu_workers", MOST_ROWS),
         .gpus = index_at(reader, args, "gpus", MOST_ROWS),
+        .is_crowded = json_is_true(json_object_get(args, "crowded")),
+        .lacks_multiple = choice_at(args, "thread_level", "single|funneled|serialized") >= 0,
         .balances = choice_at(json_object_get(args, "settings"), "cluster.balancer", "none") < 0};
     if (trace->ranks[rank].cpu_workers == 0)
         blame_key(reader, "cpu_workers");
@@ -125,6 +127,7 @@ static outcome add_row(struct reader *reader, const json_t *event, const json_t 
         if (find_row(reader, *entry) < 0)
             *entry = place + 1;
         rows[place].worker = *entry - 1;
+        rows[*entry - 1].streams++;
     }
     return OUTCOME_OK;
 }
@@ -181,6 +184,7 @@ static outcome add_links(struct reader *reader, const json_t *args, struct span 
 
 static void take_task(struct reader *reader, const json_t *args, struct span *span)
 {
+    span->submitted = fmin(span->start, number_at(reader, args, "submitted"));
     span->ready = fmin(span->start, number_at(reader, args, "ready"));
     span->is_movable = json_is_true(json_object_get(args, "movable"));
     span->has_failed = json_is_true(json_object_get(args, "failed"));
@@ -190,24 +194,35 @@ static void take_task(struct reader *reader, const json_t *args, struct span *sp
         span->peer = index_at(reader, args, "home", reader->trace->rank_count);
 }
 
+/* Without these times, the task counts as never having been ready here. */
+static void take_departure(struct reader *reader, const json_t *args, struct span *span)
+{
+    if (json_object_get(args, "submitted"))
+        span->submitted = fmin(span->start, number_at(reader, args, "submitted"));
+    span->ready = json_object_get(args, "ready")
+                      ? fmin(span->start, number_at(reader, args, "ready"))
+                      : span->start;
+}
+
 static outcome take_args(struct reader *reader, const json_t *args, struct span *span)
 {
     enum span_kind kind = span->kind;
     if (kind == SPAN_TASK)
         take_task(reader, args, span);
-    if (kind == SPAN_TASK || kind == SPAN_MIGRATION)
-        span->submitted = fmin(span->start, number_at(reader, args, "submitted"));
+    if (kind == SPAN_MIGRATION || kind == SPAN_RETURN)
+        take_departure(reader, args, span);
     if (kind == SPAN_COPY || kind == SPAN_SEND || kind == SPAN_RECEIVE)
         span->bytes = number_at(reader, args, "bytes");
-    if (kind == SPAN_SEND || kind == SPAN_RECEIVE || kind == SPAN_MIGRATION)
+    if (kind == SPAN_SEND || kind == SPAN_RECEIVE || kind == SPAN_MIGRATION || kind == SPAN_RETURN)
         span->peer = index_at(reader, args, "peer", reader->trace->rank_count);
-    return kind == SPAN_PART || kind == SPAN_COPY ? OUTCOME_OK : add_links(reader, args, span);
+    bool has_id = kind != SPAN_PART && kind != SPAN_COPY && kind != SPAN_RETURN;
+    return has_id ? add_links(reader, args, span) : OUTCOME_OK;
 }
 
 static outcome add_span(struct reader *reader, const json_t *event, const json_t *args)
 {
     struct trace *trace = reader->trace;
-    int kind = choice_at(event, "cat", "task|part|copy|send|receive|migration");
+    int kind = choice_at(event, "cat", "task|part|copy|send|receive|migration|return");
     if (kind < 0)
         return OUTCOME_OK;
     rank_at(reader, event);

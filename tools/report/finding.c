@@ -2,6 +2,8 @@
 #include "report/finding.h"
 #include "report/tree.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,9 +35,33 @@ double setting_in(const struct trace *trace, const char *name, const char *unit)
     return strcmp(end, unit) == 0 ? number : 0;
 }
 
+double setting_bytes(const struct trace *trace, const char *name)
+{
+    static const char prefixes[] = "KMGTP";
+    char *unit;
+    double number = strtod(setting_of(trace, name), &unit);
+    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    return prefix ? number * pow(unit[1] == 'i' ? 1024 : 1000, (double)(prefix - prefixes + 1))
+                  : number;
+}
+
+static bool is_suggested(const json_t *findings, const char *name)
+{
+    size_t length = strlen(name);
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *settings = json_object_get(json_array_get(findings, i), "settings");
+        for (size_t k = 0; k < json_array_size(settings); k++) {
+            const char *text = json_string_value(json_array_get(settings, k));
+            if (strncmp(text, name, length) == 0 && text[length] == '=')
+                return true;
+        }
+    }
+    return false;
+}
+
 void suggest(struct finding *finding, const char *name, const char *value)
 {
-    if (finding->setting_count < MOST_SUGGESTIONS)
+    if (finding->setting_count < MOST_SUGGESTIONS && !is_suggested(finding->earlier, name))
         snprintf(finding->settings[finding->setting_count++], sizeof *finding->settings, "%s=%s",
                  name, value);
 }

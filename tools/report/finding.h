@@ -8,7 +8,8 @@ enum { MOST_SUGGESTIONS = 3 };
 
 struct finding {
     const struct trace *trace;
-    const char *cause; /* Its name for scripts. */
+    const json_t *earlier; /* The trees of the findings before it. */
+    const char *cause;     /* Its name for scripts. */
     const char *title;
     double share; /* Of the workers' time, or 0 for a remark. */
     char text[1024];
@@ -25,7 +26,11 @@ const char *setting_of(const struct trace *trace, const char *name);
 /* A setting's number, if it is written in this unit; else 0. */
 double setting_in(const struct trace *trace, const char *name, const char *unit);
 
-/* Always suggests the value: see first that the run had another. */
+/* A setting's size, in whatever unit it is written; 0 if the trace lacks it. */
+double setting_bytes(const struct trace *trace, const char *name);
+
+/* Suggests the value unless an earlier finding has one for that setting. See first that the run had
+ * another. */
 void suggest(struct finding *finding, const char *name, const char *value);
 
 /* Suggests `factor` times the run's value, if that is in `unit` and the result is from 1 to `most`.

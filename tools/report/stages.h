@@ -7,7 +7,7 @@
 enum stage {
     STAGE_NONE,
     STAGE_BLOCKED,  /* It waits for other tasks, or for workers of the kind that is not counted. */
-    STAGE_FETCHING, /* It waits only for messages. */
+    STAGE_FETCHING, /* It waits only for messages, or to come back from another rank. */
     STAGE_READY,
     STAGE_RUNNING,
     STAGE_COPYING, /* Of a GPU's copy, and no task's. */

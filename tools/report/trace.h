@@ -14,20 +14,31 @@ enum { MOST_RANKS = 1 << 16, MOST_ROWS = 1 << 16 /* of a rank */, NO_RANK = -1 }
 enum { MOST_KERNELS = 1000 };
 
 enum row_kind { ROW_CPU, ROW_STREAM, ROW_COPY, ROW_OTHER };
-enum span_kind { SPAN_TASK, SPAN_PART, SPAN_COPY, SPAN_SEND, SPAN_RECEIVE, SPAN_MIGRATION };
+enum span_kind {
+    SPAN_TASK,
+    SPAN_PART,
+    SPAN_COPY,
+    SPAN_SEND,
+    SPAN_RECEIVE,
+    SPAN_MIGRATION,
+    SPAN_RETURN
+};
 
 struct rank {
     json_t *host;
     int cpu_workers;
     int gpus;
     bool balances;
+    bool is_crowded;
+    bool lacks_multiple; /* Its MPI thread level is a lower one. */
 };
 
 struct row {
     json_t *name;
     int rank;
     enum row_kind kind;
-    uint32_t worker; /* The first row of the same CPU worker or GPU. */
+    uint32_t worker;  /* The first row of the same CPU worker or GPU. */
+    uint32_t streams; /* In a GPU's first row: how many it has. */
 };
 
 struct span {
@@ -47,6 +58,7 @@ struct span {
     bool is_movable : 1;
     bool has_failed : 1;
     bool is_critical : 1;
+    bool is_slow_start : 1;
 };
 
 /* A rank's load from `time` until its next. */

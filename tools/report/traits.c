@@ -16,7 +16,7 @@ double run_time(const struct analysis *analysis)
 
 double mean_time(const struct tally *tally)
 {
-    return tally->tasks > 0 ? tally->time / tally->tasks : 0;
+    return tally->tasks > 0 ? tally->usual_time / tally->tasks : 0;
 }
 
 double mean_task(const struct analysis *analysis)
@@ -32,6 +32,19 @@ bool has_tiny_tasks(const struct analysis *analysis)
 bool counts_gpus(const struct analysis *analysis)
 {
     return analysis->usage.kind == ON_GPU;
+}
+
+struct rank_counts count_ranks(const struct analysis *analysis)
+{
+    struct rank_counts counts = {0};
+    for (size_t i = 0; i < analysis->trace.rank_count; i++) {
+        const struct rank *rank = &analysis->trace.ranks[i];
+        counts.unbalanced += !rank->balances;
+        counts.crowded += rank->is_crowded;
+        counts.below_multiple += rank->lacks_multiple;
+        counts.gpus += rank->gpus;
+    }
+    return counts;
 }
 
 bool setting_is(const struct analysis *analysis, const char *name, const char *words)

@@ -7,7 +7,8 @@
 
 #include <stddef.h>
 
-/* In microseconds. The last is of the kind of worker whose time is counted. */
+/* In microseconds. The means leave out what slow starts added. The last is of the kind of worker
+ * whose time is counted. */
 double run_time(const struct analysis *analysis);
 double mean_time(const struct tally *tally);
 double mean_task(const struct analysis *analysis);
@@ -19,6 +20,15 @@ bool has_tiny_tasks(const struct analysis *analysis);
 bool is_chain(const struct analysis *analysis);
 bool counts_gpus(const struct analysis *analysis);
 bool uses_models(const struct analysis *analysis);
+
+struct rank_counts {
+    double unbalanced;
+    double crowded;
+    double below_multiple;
+    double gpus; /* Not of ranks, but of their GPUs. */
+};
+
+struct rank_counts count_ranks(const struct analysis *analysis);
 
 /* Whether the run's value is among `words`: "one|other". */
 bool setting_is(const struct analysis *analysis, const char *name, const char *words);

@@ -33,6 +33,7 @@ struct usage {
     double unsent_time; /* Before the value left. */
     double flight_time;
     double guest_time; /* After migrating. */
+    double lent_time;  /* From leaving until being ready at home again. */
 };
 
 /* Call usage_free afterwards, even if this fails. */
