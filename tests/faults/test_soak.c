@@ -49,7 +49,9 @@ static void submit_uneven_work(uint64_t round)
 static void run_round(uint64_t round)
 {
     int busy = (int)(round % (uint64_t)rank_count);
-    covey_handle *shared = shared_handle(busy, draw_rows(round, HANDLES), NULL);
+    /* A kernel keeps a model for each of its first 4,096 shapes. `work` is past that in seconds,
+     * but with one new shape in a round these would take most of the run. */
+    covey_handle *shared = shared_handle(busy, draw_rows(round % HOPS, HANDLES), NULL);
     for (int hop = 0; hop < HOPS; hop++)
         SUBMIT(increment, COVEY_USES(COVEY_UPDATE(shared)), .home = COVEY_RANK(hop % rank_count));
     if (rank == busy)
