@@ -1,5 +1,4 @@
-/* The rule by which the built-in balancers pick tasks: one moves if it would finish sooner there.
- */
+/* How the built-in balancers pick tasks: one moves if it would finish sooner there. */
 #include "policies/policies.h"
 
 #include <math.h>

@@ -1,5 +1,4 @@
-/* Rank 0 hears each rank's facts in turn. What several ranks share is kept once, with their list.
- */
+/* Rank 0 hears each rank's facts in turn. What several share is kept once, with their list. */
 #include "info/gather.h"
 #include "info/facts.h"
 

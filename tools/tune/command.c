@@ -1,5 +1,4 @@
-/* Puts a trial in the command's environment, and reads its runtimes' reports from what it prints.
- */
+/* Puts a trial in the command's environment, and reads its runtimes' reports from its output. */
 #include "tune/command.h"
 #include "base/clock.h"
 #include "common/progress.h"

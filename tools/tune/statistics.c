@@ -1,8 +1,7 @@
 /* Wilcoxon's signed-rank test, exact, with the estimate and bound of Hodges and Lehmann.
  *
  * If a candidate changes nothing, the coin makes each pair's logarithm as likely to be negative as
- * positive. The test needs no more than that, so it holds under drift, outliers and skewed noise.
- */
+ * positive. The test needs no more than that, so it holds under drift, outliers and skew. */
 #include "tune/statistics.h"
 
 #include <math.h>

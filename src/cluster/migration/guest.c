@@ -19,8 +19,7 @@ struct guest {
     int home;
     uint64_t number;
     bool is_returned;
-    /* This rank may already have told the others that nothing failed here, so the home reports it.
-     */
+    /* This rank may have told the others that nothing failed here, so the home reports it. */
     struct failure_log failures;
     size_t count;
     struct loan loans[];

@@ -1,5 +1,4 @@
-/* Joins the market to the node and to MPI: when a rank may trade, and which part gets each message.
- */
+/* Joins the market to the node and to MPI: when a rank may trade, and who gets each message. */
 #include "base/clock.h"
 #include "cluster/migration/cache.h"
 
