@@ -12,7 +12,8 @@ enum { HANDLES = 48, SWEEPS = 4, HOPS = 64, MOST_ROWS = 8192, PERIODS = 10, SETT
 
 /* Caches, models and pools are still filling in a shorter run, which only checks the values. */
 static const double SHORTEST_JUDGED = 60;
-static const double GROWTH_ALLOWED = 1.03;
+/* A rank that the system holds up can need one more slab or packet buffer than ever before. */
+static const double MIB_ALLOWED = 2;
 
 static double duration;
 
@@ -97,7 +98,7 @@ TEST(memory_stays_flat_while_tasks_migrate)
     if (duration < SHORTEST_JUDGED)
         return;
     assert_true(stats().tasks_migrated > 0);
-    assert_true(peak_mib() <= GROWTH_ALLOWED * settled);
+    assert_true(peak_mib() <= settled + MIB_ALLOWED);
 }
 
 int main(int argc, char **argv)
