@@ -11,11 +11,16 @@ enum { HANDLES = 24, ROWS = 2048, BYTES = ROWS * sizeof(int64_t), MOST_ROUNDS = 
 
 static covey_handle *handles[HANDLES]; /* Private, on rank 0. */
 static atomic_bool only_follows;
+static _Atomic double best_speedup; /* That a candidate was expected to have there. */
 
 static void choose_all(const covey_deal *deal)
 {
-    for (size_t i = 0; i < deal->candidate_count; i++)
-        deal->candidates[i].moves = deal->candidates[i].follows || !only_follows;
+    for (size_t i = 0; i < deal->candidate_count; i++) {
+        covey_candidate *task = &deal->candidates[i];
+        task->moves = task->follows || !only_follows;
+        if (task->seconds_here > best_speedup * task->seconds_there)
+            best_speedup = task->seconds_here / task->seconds_there;
+    }
 }
 
 static const covey_balancer choosy = {
@@ -138,6 +143,18 @@ TEST(a_task_goes_only_where_it_may_and_can)
     expect_none_moves(COVEY_TASK(MOVABLE(work), ON_GPU));
     create_handles(1, NULL);
     expect_none_moves(COVEY_TASK(MOVABLE(work), .gpu = COVEY_GPU(0)));
+}
+
+/* Only rank 0's runs of `work` dawdle, as if its data were the harder. */
+TEST(another_core_is_not_expected_to_be_far_faster)
+{
+    start("cluster.balancer=greedy");
+    best_speedup = 0;
+    for (int turn = 0; turn < 3; turn++) {
+        create_handles(ROWS, NULL);
+        spread(COVEY_TASK(MOVABLE(work)), NULL, 0);
+    }
+    assert_true(rank != 0 || (best_speedup > 0 && best_speedup <= 2.001));
 }
 
 TEST(results_stay_and_later_tasks_follow_them)
@@ -401,6 +418,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         CASE(each_balancer_spreads_one_ranks_work),
         CASE(a_task_goes_only_where_it_may_and_can),
+        CASE(another_core_is_not_expected_to_be_far_faster),
         CASE(results_stay_and_later_tasks_follow_them),
         CASE(an_acquire_may_be_followed_by_the_programs_own_collective),
         CASE(a_guests_failure_is_reported_by_the_wait_that_covers_it),

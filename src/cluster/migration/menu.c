@@ -4,10 +4,13 @@
 #include "base/hash.h"
 #include "cluster/migration/cache.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const double SHELF_LIFE = 1; /* Seconds. */
+/* Over this rank's. A core that seems faster has had easier data, and would be sent everything. */
+static const double FASTEST_CORE = 2;
 
 /* Arrays have the CPU's entry and then the GPU's. */
 struct dish {
@@ -132,6 +135,8 @@ bool menu_price(const struct migration *migration, int peer, const struct job *j
             (kind == COVEY_KIND_GPU && job_pool_bytes(job, NO_MEMORY) > menu->gpu_bytes))
             continue;
         double seconds = seconds_there(dish, kind, job, candidate->seconds_here);
+        if (kind == COVEY_KIND_CPU && load_forecast(job).kind == COVEY_KIND_CPU)
+            seconds = fmax(seconds, candidate->seconds_here / FASTEST_CORE);
         if (!candidate->workers_there || seconds < candidate->seconds_there) {
             candidate->seconds_there = seconds;
             candidate->workers_there = workers;
