@@ -43,6 +43,8 @@ static outcome start(const struct starpu_session *session, const struct cores *c
     setenv("STARPU_NOPENCL", "0", 1);
     setenv("STARPU_WORKERS_GETBIND", "1", 1);
     setenv("STARPU_HOME", session->home, 1);
+    /* XDG_CACHE_HOME outranks that, and ranks that share a folder spoil each other's files. */
+    setenv("STARPU_PERF_MODEL_DIR", session->home, 1);
     setenv("STARPU_CATCH_SIGNALS", "0", 1);
     setenv("STARPU_SILENT", "1", 0);
     setenv("STARPU_SCHED", "lws", 1);

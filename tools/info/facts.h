@@ -12,7 +12,7 @@ json_t *facts_of_rank(const covey_runtime *runtime);
 json_t *facts_of_settings(const covey_runtime *runtime);
 
 /* rank.c: keeps closing from replacing the files that the settings name for a real run. */
-covey_status spare_traces(covey_runtime *runtime);
+void spare_traces(covey_runtime *runtime);
 
 /* catalogue.c: lists of names with descriptions. */
 json_t *facts_of_policies(const covey_runtime *runtime);

@@ -114,6 +114,7 @@ int main(int argc, char **argv)
     outcome result = job_agree(parse(&app, &checked, argc, argv));
     if (!result)
         result = checked ? check(&app, checked) : show(&app);
-    outcome spared = app.runtime ? covey_outcome(spare_traces(app.runtime)) : OUTCOME_OK;
-    return app_finish(&app, result ? result : spared);
+    if (app.runtime)
+        spare_traces(app.runtime);
+    return app_finish(&app, result);
 }

@@ -170,15 +170,8 @@ json_t *facts_of_settings(const covey_runtime *runtime)
     return all;
 }
 
-covey_status spare_traces(covey_runtime *runtime)
+void spare_traces(covey_runtime *runtime)
 {
-    static const char section[] = "trace.";
-    covey_status status = COVEY_OK;
-    for (size_t i = 0; i < setting_count && !status; i++) {
-        const struct setting *row = &setting_table[i];
-        if (row->type == SETTING_PATH && strncmp(row->name, section, strlen(section)) == 0 &&
-            runtime->settings.values[i].text[0])
-            status = setting_assign(&runtime->settings, row, "/dev/null", "covey-info");
-    }
-    return status;
+    snprintf(runtime->tracer.timeline_path, PATH_MAX, "/dev/null");
+    snprintf(runtime->tracer.graph_path, PATH_MAX, "/dev/null");
 }
