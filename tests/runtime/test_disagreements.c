@@ -170,14 +170,20 @@ TEST(a_copy_that_a_rank_keeps_or_drops_by_itself_is_named)
     }
 }
 
+static int clear(const covey_call *call)
+{
+    *element(&call->data[0], 0) = 0;
+    return 0;
+}
+
 TEST(another_reduction_is_named)
 {
     const char *verdicts[] = {
-        "(version 0, combined by \"increment\", ",
+        "(version 0, combined by \"clear\", ",
         "but rank 0 has it with other earlier writers, another key or `identity`"};
     for (size_t i = 0; i < COUNT(verdicts); i++) {
         start(EAGER);
-        covey_kernel *odd = rank == 1 ? KERNEL(increment) : NULL;
+        covey_kernel *odd = rank == 1 ? KERNEL(clear) : NULL;
         covey_handle *sum = HANDLE(.rows = 1, .is_shared = true, .identity = i ? odd : NULL,
                                    .combine = odd && !i ? odd : KERNEL(fold));
         SUBMIT(increment, COVEY_USES(COVEY_REDUCE(sum)), AT(1));
