@@ -10,8 +10,9 @@ static const double TICK = 1e-3;
 static const double LONGEST_TICK = 8e-3;
 /* Gentle, since the other end may be moving bytes in its turn. */
 static const double MOVING_SLOWDOWN = 1.25;
-/* MPI does not say whether a poll moved bytes, but one that takes this long has. */
-static const double USEFUL_POLL = 2.5e-5;
+/* MPI does not say whether a poll moved bytes, but one that takes this long has: an empty one takes
+ * up to 5 us, and one that fills Open MPI's shared buffers 14 us or more. */
+static const double USEFUL_POLL = 1e-5;
 
 /* Staying up this long spares a busy program a wake-up after each of its waits. */
 enum { IDLE_TICKS_BEFORE_PARKING = 50 };
