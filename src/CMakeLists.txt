@@ -54,6 +54,9 @@ endif()
 if(has_ipo)
   covey_library(covey SHARED PRIVATE ${sources})
   set_target_properties(covey PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON EXPORT_COMPILE_COMMANDS OFF)
+  # GCC's usual limits leave many of those calls in, at a tenth of an empty task's time.
+  target_compile_options(covey PRIVATE
+    "$<$<C_COMPILER_ID:GNU>:--param=max-inline-insns-auto=120;--param=inline-unit-growth=150>")
   set(objects $<TARGET_OBJECTS:covey>)
   set(merge_flags ${CMAKE_C_COMPILE_OPTIONS_IPO})
 else()
