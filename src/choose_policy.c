@@ -24,15 +24,13 @@ static const char *missing_field(const covey_policy *policy)
     return NULL;
 }
 
-static covey_status check_policy(const covey_policy *policy)
+/* Adds a copy to the list, since a table from an earlier release may be shorter than this one's. */
+static covey_status add_policy(covey_runtime *runtime, const covey_policy *given)
 {
-    covey_policy copy;
-    if (!policy)
+    covey_policy *policy = &runtime->policies[runtime->policy_count];
+    if (!given)
         return FAIL(COVEY_ERROR_ARGUMENT, "it is NULL");
-    if (policy->size < sizeof copy)
-        return FAIL(COVEY_ERROR_ARGUMENT,
-                    "covey_policy.size is %zu: set it to sizeof(covey_policy)", policy->size);
-    covey_status status = read_options(&copy, sizeof copy, policy, "covey_policy");
+    covey_status status = read_options(policy, sizeof *policy, given, "covey_policy");
     if (status)
         return status;
     if (missing_field(policy))
@@ -41,13 +39,14 @@ static covey_status check_policy(const covey_policy *policy)
         return FAIL(COVEY_ERROR_ARGUMENT,
                     "its name \"%.64s\" must be one word in lower case, other than auto",
                     policy->name);
+    runtime->policy_count++;
     return COVEY_OK;
 }
 
-static covey_status check_programs(const covey_options *options)
+static covey_status add_programs(covey_runtime *runtime, const covey_options *options)
 {
     for (size_t i = 0; i < options->policy_count; i++) {
-        covey_status status = check_policy(options->policies ? options->policies[i] : NULL);
+        covey_status status = add_policy(runtime, options->policies ? options->policies[i] : NULL);
         if (status)
             return FAIL(status, "covey_options.policies[%zu]: %s", i, covey_error());
     }
@@ -55,7 +54,7 @@ static covey_status check_programs(const covey_options *options)
 }
 
 /* The library stays mapped for the life of the process, so nothing need be kept for close. */
-static covey_status load(const char *path, const covey_policy **policy)
+static covey_status load(covey_runtime *runtime, const char *path)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (!library)
@@ -65,18 +64,20 @@ static covey_status load(const char *path, const covey_policy **policy)
     dlclose(library);
     if (!exported)
         return FAIL(COVEY_ERROR_SETTING, "%s offers no policy: add COVEY_EXPORT_POLICY", path);
-    if (check_policy(*exported))
+    if (add_policy(runtime, *exported))
         return FAIL(COVEY_ERROR_SETTING, "the policy in %s is unusable: %s", path, covey_error());
-    *policy = *exported;
     return COVEY_OK;
 }
 
-static covey_status load_if_named(const covey_runtime *runtime, const covey_policy **policy)
+static covey_status load_if_named(covey_runtime *runtime, const covey_policy **loaded)
 {
     const struct setting_value *path = settings_value(&runtime->settings, "policy.library");
-    if (path->text[0] && load(path->text, policy))
+    if (!path->text[0])
+        return COVEY_OK;
+    if (load(runtime, path->text))
         return FAIL(COVEY_ERROR_SETTING, "policy.library (from %s, on rank %d): %s", path->origin,
                     runtime->cluster.rank, covey_error());
+    *loaded = &runtime->policies[runtime->policy_count - 1];
     return COVEY_OK;
 }
 
@@ -100,18 +101,17 @@ static const covey_policy *automatic(const covey_runtime *runtime)
 }
 
 static covey_status list_policies(covey_runtime *runtime, const covey_options *options,
-                                  const covey_policy *loaded)
+                                  const covey_policy **loaded)
 {
-    runtime->policies = calloc(options->policy_count + 1 + BUILT_IN, sizeof(covey_policy *));
+    runtime->policies = calloc(options->policy_count + 1 + BUILT_IN, sizeof(covey_policy));
     if (!runtime->policies)
         return FAIL(COVEY_ERROR_MEMORY, "no memory for the list of policies");
-    for (size_t i = 0; i < options->policy_count; i++)
-        runtime->policies[runtime->policy_count++] = options->policies[i];
-    if (loaded)
-        runtime->policies[runtime->policy_count++] = loaded;
+    covey_status status = add_programs(runtime, options);
+    if (!status)
+        status = load_if_named(runtime, loaded);
     for (size_t i = 0; i < BUILT_IN; i++)
-        runtime->policies[runtime->policy_count++] = built_in[i];
-    return COVEY_OK;
+        runtime->policies[runtime->policy_count++] = *built_in[i];
+    return status;
 }
 
 enum { NAMES_CAPACITY = MESSAGE_CAPACITY / 2 };
@@ -122,7 +122,7 @@ static const covey_policy *find(const covey_runtime *runtime, const char *name,
 {
     snprintf(names, NAMES_CAPACITY, "auto");
     for (size_t i = 0; i < runtime->policy_count; i++) {
-        const covey_policy *policy = runtime->policies[i];
+        const covey_policy *policy = &runtime->policies[i];
         if (strcmp(policy->name, name) == 0)
             return policy;
         snprintf(names + strlen(names), NAMES_CAPACITY - strlen(names), ", %s", policy->name);
@@ -155,7 +155,7 @@ static covey_status choose(const covey_runtime *runtime, const covey_policy *loa
         return COVEY_ERROR_SETTING;
     }
     const char *stage = changed_stage(settings);
-    if (stage && *policy == &policy_steal)
+    if (stage && (*policy)->open == policy_steal.open)
         return FAIL(COVEY_ERROR_SETTING, "%s is set (from %s, on rank %d), but steal has no stages",
                     stage, settings_value(settings, stage)->origin, runtime->cluster.rank);
     return COVEY_OK;
@@ -167,8 +167,8 @@ static covey_status declare_settings(covey_runtime *runtime, const covey_policy 
     struct settings *settings = &runtime->settings;
     covey_status status = settings_declare_custom(settings, chosen->name, chosen->settings);
     for (size_t i = 0; !status && i < runtime->policy_count; i++)
-        status = settings_declare_custom(settings, runtime->policies[i]->name,
-                                         runtime->policies[i]->settings);
+        status = settings_declare_custom(settings, runtime->policies[i].name,
+                                         runtime->policies[i].settings);
     return status ? status : settings_check_custom(settings, chosen->name);
 }
 
@@ -176,11 +176,7 @@ covey_status choose_policy(covey_runtime *runtime, const covey_options *options,
                            const covey_policy **policy)
 {
     const covey_policy *loaded = NULL;
-    covey_status status = check_programs(options);
-    if (!status)
-        status = load_if_named(runtime, &loaded);
-    if (!status)
-        status = list_policies(runtime, options, loaded);
+    covey_status status = list_policies(runtime, options, &loaded);
     if (!status)
         status = choose(runtime, loaded, policy);
     return status ? status : declare_settings(runtime, *policy);

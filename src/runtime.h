@@ -29,7 +29,7 @@ struct covey_runtime {
     hwloc_topology_t topology;
     struct placement placement;
     struct device_identity identities[MAX_DEVICES];
-    const covey_policy **policies; /* The program's, a library's, and the built-in ones. */
+    covey_policy *policies; /* The program's, a library's, and the built-in ones. */
     size_t policy_count;
     char transport_refusal[MESSAGE_CAPACITY]; /* Why the rank is not on the device transport. */
     covey_handle *placeholders;               /* By rank. */

@@ -25,7 +25,8 @@ typedef struct covey_job {
 #define COVEY_NO_WORKER (-1)
 
 /* Apart from open and close, callbacks come from many threads at once and must not block. They may
- * call only this header's functions. The table is not copied: it must last until close. */
+ * call only this header's functions. The table is copied; `name` and `settings` must last until
+ * close. */
 typedef struct covey_policy {
     size_t size;
     const char *name; /* For node.policy and contexts, in lower case. */

@@ -13,7 +13,7 @@ typedef struct covey_options {
     /* The program's own, from <covey/balancer.h>, for cluster.balancer to name. */
     const struct covey_balancer *const *balancers;
     size_t balancer_count;
-    /* Likewise from <covey/policy.h>, for node.policy. These must last until close. */
+    /* Likewise from <covey/policy.h>, for node.policy. */
     const struct covey_policy *const *policies;
     size_t policy_count;
 } covey_options;

@@ -271,6 +271,21 @@ TEST(an_unusable_table_is_refused)
     assert_unusable(&policy, "set it to sizeof(covey_policy)");
 }
 
+/* As a table from an earlier release does, this one ends before some of today's fields. */
+TEST(a_shorter_table_has_defaults_for_the_rest)
+{
+    covey_policy policy = slot_policy;
+    policy.size = offsetof(covey_policy, is_bypassable);
+    policy.is_bypassable = true;
+    slot = (struct slot){0};
+    assert_ok(try_policy(&policy, SETTINGS("node.policy=slot")));
+    memset(&policy, 0, sizeof policy);
+    assert_false(runtime->node.config.policy->is_bypassable);
+    SUBMIT(note, COVEY_USES(COVEY_UPDATE(HANDLE(.rows = 1))));
+    WAIT();
+    assert_int_equal(slot.ended, 1);
+}
+
 TEST(waking_a_worker_that_does_not_exist_wakes_any)
 {
     start_slot(1, 99);
@@ -303,6 +318,7 @@ int main(int argc, char **argv)
         CASE(a_programs_policy_decides_where_tasks_run),
         CASE(a_policy_reads_settings_and_has_its_own),
         CASE(an_unusable_table_is_refused),
+        CASE(a_shorter_table_has_defaults_for_the_rest),
         CASE(waking_a_worker_that_does_not_exist_wakes_any),
         CASE(a_task_that_is_given_to_the_wrong_worker_fails),
     };

@@ -40,7 +40,7 @@ json_t *facts_of_policies(const covey_runtime *runtime)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < runtime->policy_count; i++)
-        add(list, policies, runtime->policies[i]->name);
+        add(list, policies, runtime->policies[i].name);
     return list;
 }
 
