@@ -33,9 +33,9 @@ add_library(app_graph STATIC graph/audit.c graph/blocks.c graph/columns.c graph/
 target_link_libraries(app_graph PUBLIC app_common)
 
 # Profiles and plans as files, and the way from one to the other. Searches take and follow them.
-add_library(app_plan STATIC plan/document.c plan/document_load.c plan/document_save.c plan/model.c
+add_library(app_plan STATIC plan/document.c plan/document_save.c plan/model.c
   plan/plan.c plan/planner.c plan/profile.c plan/request.c plan/setup.c)
-target_link_libraries(app_plan PUBLIC app_common PkgConfig::YAML)
+target_link_libraries(app_plan PUBLIC app_common)
 
 add_executable(covey-plan plan/main.c)
 target_link_libraries(covey-plan PRIVATE app_plan)

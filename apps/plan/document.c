@@ -1,7 +1,10 @@
 /* Checks each value of a YAML file as it is asked for. */
 #include "plan/document.h"
+#include "common/arithmetic.h"
+#include "common/input.h"
 #include "common/options.h"
 #include "spelling.h"
+#include "yaml_tree.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -209,7 +212,7 @@ void value_word(struct value value, char *text, size_t capacity)
 
 static void refuse_kind(struct value root, const char *version_key)
 {
-    if (!root.node || (is_a(root, YAML_SCALAR_NODE) && root.node->data.scalar.length == 0))
+    if (yaml_tree_is_null(root.node))
         value_refuse(root, "the file is empty, but must at least begin with %s", version_key);
     for (size_t i = 0; i < key_count(root); i++)
         if (spelling_distance(text_of(key_at(root, i)), version_key) <= MOST_SLIPS)
@@ -217,11 +220,40 @@ static void refuse_kind(struct value root, const char *version_key)
     value_refuse(root, "not a file of this kind: it has no %s", version_key);
 }
 
+static void parse(struct document *document, const char *text, size_t size)
+{
+    struct yaml_limits limits = {
+        .depth = MOST_DOCUMENT_DEPTH, .values = MOST_DOCUMENT_VALUES, .expanded_bytes = SIZE_MAX};
+    struct yaml_fault fault;
+    if (yaml_tree_load(&document->tree, text, size, limits, &fault))
+        return;
+    if (fault.line)
+        value_refuse((struct value){.document = document, .line = fault.line}, "%s", fault.reason);
+    else
+        document->result = OUT_OF_MEMORY();
+}
+
+static void load(struct document *document)
+{
+    struct input input;
+    const char *text = NULL;
+    size_t size = 0;
+    document->result = input_open(&input, document->name);
+    size_t most = smaller(input.known_size ? input.known_size : SIZE_MAX, MOST_DOCUMENT_BYTES);
+    if (!document->result)
+        document->result = input_bytes(&input, most + 1, &text, &size);
+    if (size > MOST_DOCUMENT_BYTES)
+        document->result = BAD_INPUT(&input, "larger than %d MiB", MOST_DOCUMENT_BYTES >> 20);
+    if (!document->result)
+        parse(document, text, size);
+    input_close(&input);
+}
+
 struct value document_open(struct document *document, const char *name, const char *version_key,
                            size_t version)
 {
     *document = (struct document){.name = name};
-    document_load(document);
+    load(document);
     struct value root = {document, yaml_document_get_root_node(&document->tree), "the file", 1};
     if (!value_has(root, version_key))
         refuse_kind(root, version_key);

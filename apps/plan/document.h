@@ -30,9 +30,6 @@ struct value document_open(struct document *document, const char *name, const ch
                            size_t version);
 outcome document_close(struct document *document);
 
-/* The first half of document_open: reads the named file into `tree`, or sets `result`. */
-void document_load(struct document *document);
-
 __attribute__((format(printf, 2, 3))) void value_refuse(struct value value, const char *format,
                                                         ...);
 

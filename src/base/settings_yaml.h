@@ -1,4 +1,4 @@
-/* Loading a YAML file within fixed limits, and errors that name its lines. */
+/* Reading the library's YAML files, with errors that name their lines. */
 #ifndef COVEY_BASE_SETTINGS_YAML_H
 #define COVEY_BASE_SETTINGS_YAML_H
 
@@ -10,7 +10,7 @@ enum {
     DOCUMENT_MAX_BYTES = 1 << 20,
     DOCUMENT_MAX_EXPANDED = 2 << 20, /* Bytes, with each alias replaced by what it stands for. */
     DOCUMENT_MAX_DEPTH = 16,
-    DOCUMENT_MAX_ALIASES = 1024, /* Anchors, aliases and tag directives together. */
+    DOCUMENT_MAX_ALIASES = 1024, /* Anchors, aliases and tags together. */
     DOCUMENT_MAX_KEYS = 4096     /* Of one mapping. */
 };
 

@@ -143,10 +143,10 @@ static void refuses_faults_that_either_file_can_have(void **state)
         {"ranks: 1", "ranks: 2", ":7: rank 1 has no device"},
         {"ranks: 1", "ranks: &one 1", ":5: anchors, aliases and tags are not allowed"},
         {"ranks: 1", "ranks: *one", ":5: anchors"},
-        {"ranks: 1", "ranks: 1\n---", ":7: a second YAML document"},
-        {"devices:\n", "devices:\n\t", ":7: invalid YAML: indent with spaces"},
+        {"ranks: 1", "ranks: 1\n---", ":6: a second YAML document"},
+        {"devices:\n", "devices:\n\t", "; indent with spaces"},
         {"ranks: 1", "ranks: 1: 2", ":5: invalid YAML"},
-        {"ranks: 1", "ranks: \xff", ":5: invalid YAML: invalid leading UTF-8"},
+        {"ranks: 1", "ranks: \xff", ":5: invalid leading UTF-8"},
         {"version: 1", "version:\xc2\xa0 1", "line 1 has a no-break space"},
         {"segments: 2", "segments: 4097", ":4: segments must be"},
         {"segments: 2", "segments: 3", "must have 3 items, not 2"},
@@ -204,12 +204,12 @@ static void refuses_files_past_the_limits(void **state)
     (void)state;
     for (enum sample sample = 0; sample < SAMPLES; sample++) {
         write_changed("in.yaml", sample, "bfs", "[", 1000000);
-        assert_refused(copy(sample), ":2: nested deeper than 8 levels");
+        assert_refused(copy(sample), ":2: nested deeper than the limit of 8 levels");
         assert_int_equal(truncate("in.yaml", MOST_DOCUMENT_BYTES + 1), 0);
         assert_refused(copy(sample), "in.yaml: larger than 16 MiB");
     }
     write_changed("in.yaml", PROFILE, "700", "0,", MOST_DOCUMENT_VALUES);
-    assert_refused(copy(PROFILE), ":33: more than 1048576 values");
+    assert_refused(copy(PROFILE), ":33: more than the limit of 1048576 values");
 
     char devices[TEXT_CAPACITY];
     char *end = devices;

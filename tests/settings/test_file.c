@@ -100,7 +100,7 @@ static void limits(void **state)
     const char *most = repeated(anchor, "  ", ": *a\n", DOCUMENT_MAX_ALIASES - 1);
     assert_int_equal(resolved(from_file(most))->cpu.workers, 5);
     assert_refused(from_file(repeated(anchor, "  ", ": *a\n", DOCUMENT_MAX_ALIASES)),
-                   "covey.yaml:1026: ", "limit of 1024 anchors and aliases");
+                   "covey.yaml:1026: ", "limit of 1024 anchors, aliases and tags");
 
     most = repeated("ranks:\n", "  ", ": {cpu: {workers: 6}}\n", DOCUMENT_MAX_KEYS);
     assert_int_equal(resolved(from_file(most))->cpu.workers, 6);
