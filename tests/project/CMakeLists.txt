@@ -1,10 +1,18 @@
-# The project's own rules: its layers, its exported symbols and its public headers.
+# The project's own rules: its layers, its exported symbols, its public headers and what it has released.
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 covey_test(project.layers COMMAND sh ${here}/layers.sh ${PROJECT_SOURCE_DIR})
 covey_test(project.layers.violations COMMAND sh ${here}/layers_violations.sh)
 covey_test(project.exports COMMAND sh ${here}/exports.sh
   ${CMAKE_NM} $<TARGET_FILE:covey> ${PROJECT_SOURCE_DIR}/include/covey)
+
+find_program(COVEY_AWK awk REQUIRED)
+add_custom_command(OUTPUT released.c DEPENDS released.awk released.txt VERBATIM
+  COMMAND ${COVEY_AWK} -f ${here}/released.awk ${here}/released.txt > released.c)
+add_executable(test-released released.c)
+set_target_properties(test-released PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_link_libraries(test-released PRIVATE Covey::covey)
+covey_test(project.released RANKS 1 COMMAND test-released)
 
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/covey/*.h)
 set(system_folders ${MPI_C_INCLUDE_DIRS})

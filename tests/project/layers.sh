@@ -9,7 +9,8 @@ allowed_for() {
     case $1 in
     include/covey/covey.h | include/covey/runtime.h) echo mpi ;;
     include/covey/cublas.h) echo gpu ;;
-    include/* | support/*) ;;
+    include/*) ;;
+    support/*) echo yaml ;;
     src/base/*) echo base yaml jansson ;;
     src/node/*) echo base node device hwloc ;;
     src/cluster/*) echo base node device cluster transport mpi ;;
