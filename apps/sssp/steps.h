@@ -14,10 +14,12 @@ enum { STAGE_RELAX, STAGE_ADVANCE };
 /* An entry's note if its arcs into its own segment have been relaxed already. */
 enum { RELAXED_AT_HOME = 1 };
 
-/* A bit for each vertex, and a bit in `tops` for each of those words that may be non-zero. */
+/* A bit for each vertex, a bit in `tops` for each of those words that may be non-zero, and the same
+ * in `peaks` for `tops`. A long thin graph has few members at a time, and looks for them often. */
 struct set {
     uint32_t *words;
     uint32_t *tops;
+    uint32_t *peaks;
 };
 
 /* A segment's state. The last two are empty between steps. */
@@ -33,9 +35,21 @@ ANYWHERE uint32_t set_top_count(uint32_t vertices)
     return (vertices / WORD_BITS + WORD_BITS - 1) / WORD_BITS;
 }
 
+ANYWHERE uint32_t set_peak_count(uint32_t vertices)
+{
+    return (set_top_count(vertices) + WORD_BITS - 1) / WORD_BITS;
+}
+
 ANYWHERE size_t set_words(uint32_t vertices)
 {
-    return vertices / WORD_BITS + set_top_count(vertices);
+    return vertices / WORD_BITS + set_top_count(vertices) + set_peak_count(vertices);
+}
+
+ANYWHERE struct set set_at(uint32_t *words, uint32_t vertices)
+{
+    uint32_t *tops = words + vertices / WORD_BITS;
+    struct set set = {words, tops, tops + set_top_count(vertices)};
+    return set;
 }
 
 /* Of the three sets, which lie together. */
@@ -53,11 +67,9 @@ ANYWHERE struct paths paths_at(void *ptr, const struct shape *shape)
 {
     uint32_t *first = (uint32_t *)ptr + 2 * (size_t)shape->vertices;
     size_t each = set_words(shape->vertices);
-    size_t tops = shape->vertices / WORD_BITS;
-    struct paths paths = {(double *)ptr,
-                          {first, first + tops},
-                          {first + each, first + each + tops},
-                          {first + 2 * each, first + 2 * each + tops}};
+    struct paths paths = {(double *)ptr, set_at(first, shape->vertices),
+                          set_at(first + each, shape->vertices),
+                          set_at(first + 2 * each, shape->vertices)};
     return paths;
 }
 

@@ -13,34 +13,51 @@ struct push {
     double nearest;
 };
 
-static inline void set_add(struct set set, uint32_t vertex)
+static inline void set_add_word(struct set set, uint32_t word, uint32_t bits)
 {
-    set.words[vertex / WORD_BITS] |= bit_of(vertex);
-    set.tops[vertex / WORD_BITS / WORD_BITS] |= bit_of(vertex / WORD_BITS);
+    uint32_t top = word / WORD_BITS;
+    set.words[word] |= bits;
+    set.tops[top] |= bits ? bit_of(word) : 0;
+    set.peaks[top / WORD_BITS] |= bits ? bit_of(top) : 0;
 }
 
-/* Takes out the first word from `*word` on that may be non-zero. False if there is none. */
-static bool set_take_word(struct set set, uint32_t vertices, uint32_t *word, uint32_t *bits)
+static inline void set_add(struct set set, uint32_t vertex)
 {
-    uint32_t from = UINT32_MAX << (*word % WORD_BITS);
-    for (uint32_t top = *word / WORD_BITS; top < set_top_count(vertices); top++) {
-        uint32_t marked = set.tops[top] & from;
+    set_add_word(set, vertex / WORD_BITS, bit_of(vertex));
+}
+
+/* Moves `*top` on to the next that is marked in the peaks. False if there is none. */
+static bool set_next_top(struct set set, uint32_t vertices, uint32_t *top)
+{
+    uint32_t from = UINT32_MAX << ((*top + 1) % WORD_BITS);
+    for (uint32_t peak = (*top + 1) / WORD_BITS; peak < set_peak_count(vertices); peak++) {
+        uint32_t marked = set.peaks[peak] & from;
         from = UINT32_MAX;
         if (!marked)
             continue;
-        *word = top * WORD_BITS + (uint32_t)__builtin_ctz(marked);
-        *bits = set.words[*word];
-        set.words[*word] = 0;
-        set.tops[top] &= ~bit_of(*word);
+        *top = peak * WORD_BITS + (uint32_t)__builtin_ctz(marked);
         return true;
     }
     return false;
 }
 
-static void set_add_word(struct set set, uint32_t word, uint32_t bits)
+/* Takes out the first word from `*word` on that may be non-zero. False if there is none. */
+static bool set_take_word(struct set set, uint32_t vertices, uint32_t *word, uint32_t *bits)
 {
-    set.words[word] |= bits;
-    set.tops[word / WORD_BITS] |= bits ? bit_of(word) : 0;
+    uint32_t top = *word / WORD_BITS;
+    if (top >= set_top_count(vertices))
+        return false;
+    uint32_t marked = set.tops[top] & (UINT32_MAX << (*word % WORD_BITS));
+    for (; !marked; marked = set.tops[top]) {
+        set.peaks[top / WORD_BITS] &= set.tops[top] ? UINT32_MAX : ~bit_of(top);
+        if (!set_next_top(set, vertices, &top))
+            return false;
+    }
+    *word = top * WORD_BITS + (uint32_t)__builtin_ctz(marked);
+    *bits = set.words[*word];
+    set.words[*word] = 0;
+    set.tops[top] &= ~bit_of(*word);
+    return true;
 }
 
 int sssp_start(const covey_call *call)

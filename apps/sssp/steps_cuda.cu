@@ -47,6 +47,14 @@ static __global__ void relax(shape size, paths state, expansion<entry> arcs, lis
     });
 }
 
+/* Only for a core that takes a later step: a GPU looks at every word. */
+static __device__ void set_top(set waiting, uint32_t top, uint32_t marked)
+{
+    waiting.tops[top] = marked;
+    if (marked && !(waiting.peaks[top / WORD_BITS] & bit_of(top)))
+        atomicOr(&waiting.peaks[top / WORD_BITS], bit_of(top));
+}
+
 /* A thread for each word of the waiting set, so a warp for each word of its tops. */
 static __global__ void admit(step args, paths state, list<entry> found)
 {
@@ -65,7 +73,7 @@ static __global__ void admit(step args, paths state, list<entry> found)
         waiting += bit_count(bits & ~near);
         uint32_t top = __ballot_sync(ALL_LANES, bits & ~near);
         if (lane() == 0)
-            state.waiting.tops[word / WORD_BITS] = top;
+            set_top(state.waiting, static_cast<uint32_t>(word / WORD_BITS), top);
         if (near)
             state.waiting.words[word] = bits & ~near;
         for (entry *next = found.extend(bit_count(near)); near; near &= near - 1) {

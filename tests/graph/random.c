@@ -38,12 +38,21 @@ static double random_weight(uint64_t *state, enum weights weights)
     }
 }
 
+static uint32_t random_size(uint64_t *state, enum form form)
+{
+    if (form == STARS)
+        return 5000;
+    /* So that a segment's sets of vertices have several words on each of their levels. */
+    if (form == SPARSE && random_next(state, 2))
+        return 150000;
+    return 3 + random_next(state, random_next(state, 4) ? 1500 : 70);
+}
+
 struct edge_list random_list(uint64_t *state, bool has_weights)
 {
     enum form form = random_next(state, FORM_COUNT);
     enum weights weights = has_weights ? random_next(state, WEIGHTS_COUNT) : ONES;
-    uint32_t vertices =
-        form == STARS ? 5000 : 3 + random_next(state, random_next(state, 4) ? 1500 : 70);
+    uint32_t vertices = random_size(state, form);
     size_t total = vertices * (size_t)(form == SPARSE ? 1 + random_next(state, 3) : 5);
     struct edge_list list = {.vertices = vertices,
                              .total = total,
