@@ -17,6 +17,7 @@ cuda:
 node:
   policy: auto        # or eager, priority, steal, dmda, dmdap, dmdas, affinity
   window: 8192        # pending tasks and transfers before the submitter has to work
+  window_memory: 256MiB # kept by destroyed handles, before one who creates more has to work
   reproducible: false # true makes every run round alike, at some cost in speed
   context: ""         # of the tasks that name none; configs/partitions.yaml has an example
   patience: 1s        # with nothing running, before Covey checks whether a wait can ever end

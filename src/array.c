@@ -98,6 +98,7 @@ static covey_status open_tiles(covey_array *array, const struct tiling *tiling, 
 static covey_status create(covey_runtime *runtime, const struct tiling *tiling, uint64_t *layout,
                            covey_array **result)
 {
+    seat_make_room_for_data(&runtime->node, runtime_is_opener(runtime), "covey_array_create");
     covey_array *array = array_allocate(runtime, tiling);
     if (!array)
         return COVEY_ERROR_MEMORY;

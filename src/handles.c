@@ -150,6 +150,7 @@ static bool destroy(covey_runtime *runtime, struct single *single)
 static covey_status create(covey_runtime *runtime, const struct handle_config *config, uint64_t key,
                            covey_handle **result)
 {
+    seat_make_room_for_data(&runtime->node, runtime_is_opener(runtime), "covey_handle_create");
     struct single *single = calloc(1, sizeof *single);
     if (!single)
         return FAIL(COVEY_ERROR_MEMORY, "no memory for %s", label_describe(config->label).text);

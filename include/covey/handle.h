@@ -35,7 +35,7 @@ typedef struct covey_handle_spec {
 
 #define COVEY_HANDLE(...) ((covey_handle_spec){.size = sizeof(covey_handle_spec), __VA_ARGS__})
 
-/* Ordered, and never blocks. */
+/* Ordered. Runs tasks first while destroyed handles keep more than node.window_memory. */
 COVEY_API covey_status covey_handle_create(covey_runtime *runtime, const covey_handle_spec *spec,
                                            covey_handle **handle);
 

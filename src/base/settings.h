@@ -58,6 +58,7 @@ struct settings {
     struct {
         const char *policy;
         int64_t window;
+        int64_t window_memory;
         bool reproducible;
         const char *context; /* Empty for all the rank's workers. */
         const char *dump_signal;

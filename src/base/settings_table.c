@@ -53,6 +53,9 @@ const struct setting setting_table[] = {
              "`dmdas`, `affinity`, one of the program's, or `auto` to let Covey pick."},
     {INTEGER(node.window, 1, GIB), .default_text = "8192",
      .help = "Pending tasks and transfers before the submitter has to work."},
+    {SIZE(node.window_memory, 0, PIB), .default_text = "256MiB",
+     .help = "What destroyed handles may keep for their pending tasks before a thread that creates "
+             "another has to work."},
     {BOOLEAN(node.reproducible), .default_text = "false",
      .help = "Whether every run rounds alike: commutative updates and reductions keep submission "
              "order, and a kernel's implementation does not depend on timings."},

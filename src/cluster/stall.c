@@ -12,8 +12,6 @@
 /* The first two are summed. Of the others, the least counts. */
 enum { STIRRED, UNDER_WAY, WAVES_JOINED, WAVE_AWAITED };
 
-enum { WINDOW_GROWTH = 4 };
-
 /* NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature. */
 static void combine(void *in, void *in_out, int *count, MPI_Datatype *type)
 {
@@ -122,7 +120,7 @@ static bool lifts_limits(struct cluster *cluster, const struct wait *wait)
 {
     bool is_lifted = admission_admit_all(&cluster->admission);
     if (wait->kind == WAIT_FOR_ROOM)
-        cluster->node->seat.window = WINDOW_GROWTH * cluster->node->seat.window;
+        seat_widen(cluster->node);
     return on_any_rank(cluster, is_lifted || wait->kind == WAIT_FOR_ROOM);
 }
 

@@ -72,6 +72,7 @@ static bool fill_with_zeros(struct data *data)
     if (data->bytes && !(data->host.block && data->host.block->is_untouched))
         memset(data->host.ptr, 0, data->bytes);
     data->valid = memory_bit(COVEY_HOST);
+    data->is_prefilled = data->host.block != NULL;
     return true;
 }
 
@@ -197,8 +198,11 @@ static void drop_step(struct job *job)
         gpu_post_job(node_gpu(node, memory), job);
         return;
     }
+    size_t leftover = data->is_prefilled ? data->bytes : 0;
     passport_expire(data);
     destroy(data);
+    if (leftover)
+        seat_remove_leftover(node, leftover);
     job->uses[0].mode = 0;
     job_finish(job);
 }
@@ -208,6 +212,8 @@ void data_drop_before(struct data *data, struct data *heir)
     if (list_is_linked(&data->away))
         bring_home(data, COVEY_MODE_UPDATE);
     data->is_dropped = true;
+    if (data->is_prefilled)
+        seat_add_leftover(data->node, data->bytes);
     struct job *job = job_create(data->node, JOB_DROP, drop_step, heir ? 2 : 1, 0);
     job->uses[0] = (struct use){.data = data, .mode = COVEY_MODE_WRITE};
     if (heir)

@@ -87,7 +87,8 @@ struct data {
     _Atomic(enum pinning) pinning; /* Of the host replica. */
     struct list away; /* In the node's `away` if `is_away`, else perhaps in its `returned`. */
     bool is_away;
-    bool is_dropped; /* Like `away`, under the submission lock. */
+    bool is_prefilled; /* It has had a host buffer of Covey's since before its first job. */
+    bool is_dropped;   /* Like `away`, under the submission lock. */
     /* Under the node's `commuting` lock: a commuter has its turn, and its rivals wait. */
     bool is_in_turn;
     struct fifo rivals;

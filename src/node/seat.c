@@ -179,6 +179,7 @@ covey_status seat_open(struct node *node)
 {
     struct seat *seat = &node->seat;
     seat->window = (size_t)node->config.settings->node.window;
+    seat->window_memory = (size_t)node->config.settings->node.window_memory;
     covey_status status = thread_start(&seat->stand_in, node, node->workers[0]->core,
                                        "covey-stand-in", stand_in_main, node);
     return status

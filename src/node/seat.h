@@ -4,6 +4,7 @@
 #define COVEY_NODE_SEAT_H
 
 #include "base/bell.h"
+#include "base/spinlock.h"
 #include "node/thread.h"
 #include "node/wait.h"
 
@@ -28,7 +29,13 @@ struct seat {
     atomic_bool ticker_is_parked;
     struct bell ticker_bell;
 
-    atomic_size_t window; /* It grows if it is found to stall the job. */
+    atomic_size_t window; /* These two grow if they are found to stall the job. */
+    atomic_size_t window_memory;
+
+    /* Leftovers are the buffers of destroyed handles whose tasks are still pending. */
+    _Alignas(CACHE_LINE) atomic_size_t leftovers;
+    atomic_size_t leftover_bytes;
+    atomic_int creators; /* The callers that wait for those to go. */
 };
 
 covey_status seat_open(struct node *node);
@@ -66,6 +73,15 @@ void seat_call_stand_in(struct seat *seat);
 /* seat_window.c: these wait until the window has room, and until a queue's has if that is full. */
 void seat_make_room(struct node *node, bool is_opener);
 void seat_make_room_in(covey_queue *queue, bool is_opener);
+
+/* A handle takes its memory when it is created, so a loop over temporary ones must not run a whole
+ * window ahead. This waits while the leftovers exceed the window's memory. */
+void seat_make_room_for_data(struct node *node, bool is_opener, const char *call);
+void seat_add_leftover(struct node *node, size_t bytes);
+void seat_remove_leftover(struct node *node, size_t bytes);
+
+/* For a wait for room that has stalled the job. */
+void seat_widen(struct node *node);
 
 /* So many more jobs are over, which may end a wait for room or for all of them. */
 void seat_note_retired(struct node *node, size_t count);

@@ -122,6 +122,7 @@ static const struct {
                {"cuda.pipeline", true, {"1", "3", "8"}},
                {"cuda.prefetch", true, {"0", "2", "8"}},
                {"node.window", true, {"1", "24", "8192"}},
+               {"node.window_memory", true, {"0", "20KiB", "256MiB"}},
                {"cluster.lookahead", true, {"0", "20KiB", "1GiB"}},
                {"cluster.eager", false, {"0", "100", "8KiB"}},
                {"cluster.credit", false, {"0", "1KiB", "1MiB"}},

@@ -49,14 +49,18 @@ TEST(slow_kernels_absent_ranks_and_other_threads_raise_no_alarm)
 /* Rank 1's tasks pile up behind a hold that rank 0 releases only after a later one of them. */
 TEST(a_limit_that_stalls_a_correct_program_is_lifted)
 {
-    const char *limits[] = {EAGER "node.window=8", EAGER "cluster.lookahead=0"};
+    const char *limits[] = {EAGER "node.window=8", EAGER "cluster.lookahead=0",
+                            EAGER "node.window_memory=0"};
     for (size_t i = 0; i < COUNT(limits); i++) {
         start(limits[i]);
         covey_handle *x = named("x", 0, 0, 1000);
         covey_handle *y = named("y", 1, 0, 1000);
         covey_hold *hold = ACQUIRE(x, .mode = COVEY_MODE_UPDATE);
-        for (int task = 0; task < 20; task++)
-            SUBMIT(note, COVEY_USES(COVEY_READ(x)), AT(1));
+        for (int task = 0; task < 20; task++) {
+            covey_handle *own = rank == 1 ? HANDLE(.rows = 100) : covey_placeholder(runtime, 1);
+            SUBMIT(note, COVEY_USES(COVEY_READ(x), COVEY_READ(own)), AT(1));
+            assert_ok(covey_handle_destroy(rank == 1 ? own : NULL));
+        }
         SUBMIT(increment, COVEY_USES(COVEY_UPDATE(y)), AT(1));
         if (rank == 0)
             assert_int_equal(value_of(y), 1);

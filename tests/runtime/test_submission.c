@@ -136,6 +136,56 @@ TEST(the_window_grows_only_during_a_hold)
     assert_in_range(seen.note_count, 101 - 4, 101);
 }
 
+enum { TEMPORARY_ROWS = 1 << 10 }; /* 8 KiB. */
+
+/* The most temporaries that were alive at once, in a chain of 100 that are each used once. */
+static int count_temporaries(const char *settings, bool are_arrays)
+{
+    start(settings);
+    covey_handle *x = HANDLE(.rows = 1);
+    int most = 0;
+    for (int made = 1; made <= 100; made++) {
+        covey_array *array = NULL;
+        if (are_arrays)
+            assert_ok(covey_array_create(
+                runtime, &COVEY_ARRAY(.rows = TEMPORARY_ROWS, .element_size = sizeof(int64_t)),
+                &array));
+        covey_handle *handle = array ? covey_tile(array, 0, 0) : HANDLE(.rows = TEMPORARY_ROWS);
+        most = made - seen.note_count > most ? made - seen.note_count : most;
+        SUBMIT(note, COVEY_USES(COVEY_READ(handle), COVEY_UPDATE(x)));
+        assert_ok(array ? covey_array_destroy(array) : covey_handle_destroy(handle));
+    }
+    WAIT();
+    assert_int_equal(seen.note_count, 100);
+    return most;
+}
+
+TEST(temporaries_never_exceed_the_windows_memory)
+{
+    for (int are_arrays = 0; are_arrays < 2; are_arrays++) {
+        assert_in_range(count_temporaries("cpu.workers=1 node.window_memory=80KiB", are_arrays), 1,
+                        10 + 1);
+        assert_in_range(count_temporaries("cpu.workers=1 node.window_memory=0", are_arrays), 1,
+                        2 + 1);
+    }
+}
+
+TEST(temporaries_may_pile_up_behind_a_hold)
+{
+    start("cpu.workers=1 node.window_memory=0");
+    covey_handle *x = HANDLE(.rows = 1);
+    covey_hold *hold = ACQUIRE(x, .mode = COVEY_MODE_READ);
+    for (int i = 0; i < 20; i++) {
+        covey_handle *handle = HANDLE(.rows = TEMPORARY_ROWS);
+        SUBMIT(note, COVEY_USES(COVEY_READ(handle), COVEY_UPDATE(x)));
+        assert_ok(covey_handle_destroy(handle));
+    }
+    assert_int_equal(seen.note_count, 0);
+    assert_ok(covey_release(hold));
+    HANDLE(.rows = 1);
+    assert_in_range(seen.note_count, 20 - 2, 20);
+}
+
 TEST(a_lone_worker_runs_tasks_while_the_program_is_away)
 {
     start("cpu.workers=1");
@@ -155,6 +205,8 @@ int main(int argc, char **argv)
         CASE(a_submitter_that_is_far_ahead_runs_tiny_tasks_if_the_policy_lets_it),
         CASE(pending_tasks_never_exceed_the_window),
         CASE(the_window_grows_only_during_a_hold),
+        CASE(temporaries_never_exceed_the_windows_memory),
+        CASE(temporaries_may_pile_up_behind_a_hold),
         CASE(a_lone_worker_runs_tasks_while_the_program_is_away),
     };
     return RUN_TESTS(tests);
