@@ -58,12 +58,19 @@ static covey_status check_special_use(const covey_task *task, size_t index)
     return handle_check_whole(use->handle);
 }
 
-static void survey_handle(struct survey *survey, const covey_handle *handle, bool is_output)
+static enum pull pull_of(covey_mode mode)
 {
-    if (!survey->has_home || (is_output && !survey->has_output))
+    if (mode & COVEY_MODE_WRITE)
+        return PULL_WRITE;
+    return mode == COVEY_MODE_READ ? PULL_READ : PULL_WEAK;
+}
+
+static void survey_handle(struct survey *survey, const covey_handle *handle, enum pull pull)
+{
+    if (pull > survey->pull) {
         survey->home = handle->owner;
-    survey->has_home = true;
-    survey->has_output |= is_output;
+        survey->pull = pull;
+    }
     survey->is_shared |= handle->scope == SCOPE_SHARED;
     survey->has_placeholder |= handle->scope == SCOPE_PLACEHOLDER;
 }
@@ -86,7 +93,7 @@ static covey_status survey_uses(const covey_runtime *runtime, const covey_task *
             return status;
         survey->is_expanded |= is_special;
         if (use->mode != COVEY_MODE_SCRATCH)
-            survey_handle(survey, handle, use->mode & COVEY_MODE_WRITE);
+            survey_handle(survey, handle, pull_of(use->mode));
     }
     return COVEY_OK;
 }
@@ -102,7 +109,7 @@ static covey_status survey_events(const covey_runtime *runtime, const covey_task
         if (event && event->handle.cluster != &runtime->cluster)
             return REFUSE(task, "event %zu %s", i, estrangement(&event->handle));
         if (event && event->handle.scope == SCOPE_SHARED)
-            survey_handle(survey, &event->handle, false);
+            survey_handle(survey, &event->handle, PULL_WEAK);
     }
     return COVEY_OK;
 }

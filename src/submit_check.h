@@ -9,10 +9,13 @@
     (set_error(__VA_ARGS__), FAIL(COVEY_ERROR_ARGUMENT, "a task of kernel \"%.100s\": %s",         \
                                   (task)->kernel->name, covey_error()))
 
+/* The home is the owner of the first handle with the strongest pull. A sum's owner would get all
+ * the tasks that add to it, so its pull is no stronger than an event's. */
+enum pull { PULL_NONE, PULL_WEAK, PULL_READ, PULL_WRITE };
+
 struct survey {
     int home;
-    bool has_home;
-    bool has_output;
+    enum pull pull;
     bool is_shared;
     bool has_placeholder;
     bool is_expanded;

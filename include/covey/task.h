@@ -22,7 +22,8 @@ typedef struct covey_task {
     size_t args_size;
     int priority; /* Among ready tasks, higher runs first; then the older. */
     /* COVEY_RANK(r) names the rank that runs it or, if it is movable, hands it on. Default: the
-     * owner of the first handle written, else of the first handle, else this rank. */
+     * owner of the first handle written, else of the first read, else of the first reduced into,
+     * else this rank. */
     int home;
     covey_kind kind;  /* Restricts the task to CPU or GPU workers. */
     covey_memory gpu; /* COVEY_GPU(i) restricts it to that GPU of its home, movable or not. */

@@ -56,14 +56,12 @@ static void add_use(struct graph *graph, struct plan *plan, struct value *value)
 /* The home that Covey would choose by the uses, or -1. */
 static int default_home(const struct plan *plan)
 {
-    int home = -1;
-    for (size_t i = 0; i < plan->count; i++) {
-        if (mode_of(plan, i) & COVEY_MODE_WRITE)
-            return plan->values[i]->owner;
-        if (home < 0 && mode_of(plan, i) != COVEY_MODE_SCRATCH)
-            home = plan->values[i]->owner;
-    }
-    return home;
+    const unsigned modes[] = {COVEY_MODE_WRITE, COVEY_MODE_READ, COVEY_MODE_REDUCE};
+    for (size_t m = 0; m < sizeof modes / sizeof *modes; m++)
+        for (size_t i = 0; i < plan->count; i++)
+            if (mode_of(plan, i) & modes[m])
+                return plan->values[i]->owner;
+    return -1;
 }
 
 static bool concerns(const struct plan *plan, int rank)

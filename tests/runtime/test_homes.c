@@ -19,6 +19,10 @@ TEST(the_home_is_named_or_owns_the_first_output_or_the_first_handle)
     assert_home(1, COVEY_USES(COVEY_READ(x), COVEY_UPDATE(y)));
     assert_home(0, COVEY_USES(COVEY_READ(y), COVEY_UPDATE(x), COVEY_UPDATE(y)));
     assert_home(1, COVEY_USES(COVEY_READ(y), COVEY_READ(x)));
+    covey_handle *sum = HANDLE(.rows = 1, .is_shared = true, .key = 99, .combine = KERNEL(fold));
+    assert_home(1, COVEY_USES(COVEY_REDUCE(sum), COVEY_READ(y)));
+    assert_home(1, COVEY_USES(COVEY_READ(y), COVEY_REDUCE(sum)));
+    assert_home(0, COVEY_USES(COVEY_SCRATCH(y), COVEY_REDUCE(sum)));
     assert_home(1, .home = COVEY_RANK(1));
     assert_home(rank, .priority = 0);
 }
