@@ -164,6 +164,8 @@ static covey_runtime *create(MPI_Comm comm)
 covey_status runtime_open(MPI_Comm comm, const covey_options *options, struct backend backend,
                           covey_runtime **result)
 {
+    if (this_worker)
+        return FAIL(COVEY_ERROR_STATE, "a kernel cannot wait in covey_open");
     covey_status status = check_mpi(comm);
     if (status)
         return status;

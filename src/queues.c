@@ -191,9 +191,13 @@ static covey_status await(covey_queue *queue, const char *call)
 static covey_status take_failure(covey_queue *queue)
 {
     struct failure failure = failure_take(&queue->failures);
-    return failure.status ? (covey_status)FAIL(COVEY_ERROR_TASK, "in queue \"%.64s\", %s",
-                                               queue->name, failure.message)
-                          : COVEY_OK;
+    if (!failure.status)
+        return COVEY_OK;
+    /* Once the ranks are found to disagree, tasks fail for want of their inputs. */
+    covey_status verdict = stall_status(&runtime_of_queue(queue)->cluster);
+    return verdict ? verdict
+                   : (covey_status)FAIL(COVEY_ERROR_TASK, "in queue \"%.64s\", %s", queue->name,
+                                        failure.message);
 }
 
 covey_status covey_queue_wait(covey_queue *queue)

@@ -27,7 +27,8 @@ static void await_jobs(struct node *node, const char *call)
         covey_queue *obstacle = vigil_keep(node, &vigil);
         if (!obstacle)
             return;
-        set_error("covey_wait would never have returned: %s, so the wait has", covey_error());
+        set_error("covey_wait would never have returned: %s, so the wait has resumed it",
+                  covey_error());
         failure_record(&node->failures, COVEY_ERROR_STATE, false, counter_read(&node->submitted));
         queue_set_paused(obstacle, false);
     }

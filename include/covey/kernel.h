@@ -16,8 +16,9 @@ typedef struct covey_call {
     uint64_t resume_at; /* 0, or what covey_call_should_stop was told as it interrupted the task. */
 } covey_call;
 
-/* Returns 0, or a code of its own that fails the task. A CUDA implementation runs on the host with
- * its GPU current: it launches on call->stream and returns without waiting. */
+/* Returns 0, or a code of its own that fails the task. It must not throw. A CUDA implementation
+ * runs on the host with its GPU current: it launches on call->stream and returns without waiting.
+ */
 typedef int covey_function(const covey_call *call);
 
 /* How a CUDA function is launched. A zero among the y and z counts means 1. */

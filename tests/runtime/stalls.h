@@ -14,7 +14,7 @@ static inline covey_handle *named(const char *name, uint64_t key, int owner, siz
     return HANDLE(.name = name, .rows = rows, .is_shared = true, .key = key, .owner = owner);
 }
 
-enum { DISAGREEMENT_CASES = 15 };
+enum { DISAGREEMENT_CASES = 16 };
 extern const struct CMUnitTest disagreement_cases[DISAGREEMENT_CASES];
 
 #endif

@@ -204,6 +204,20 @@ TEST(a_full_window_returns_the_verdict_from_a_submission)
     expect_verdict(rank == 1 ? status : TRY_WAIT(), "rank 0 has no such task before covey_wait");
 }
 
+TEST(a_wait_for_a_queue_returns_the_verdict)
+{
+    covey_status (*const calls[])(covey_queue *) = {covey_queue_wait, covey_queue_destroy};
+    for (size_t i = 0; i < COUNT(calls); i++) {
+        start(EAGER);
+        covey_handle *x = named("x", 0, 0, 1);
+        covey_queue *queue;
+        assert_ok(covey_queue_create(runtime, &COVEY_QUEUE(.name = "q"), &queue));
+        if (rank == 1)
+            SUBMIT(increment, COVEY_USES(COVEY_UPDATE(x)), AT(1), .queue = queue);
+        expect_verdict(rank == 1 ? calls[i](queue) : TRY_WAIT(), "rank 0 has no such task");
+    }
+}
+
 TEST(a_missing_collective_call_is_named)
 {
     start(EAGER);
@@ -255,6 +269,7 @@ const struct CMUnitTest disagreement_cases[] = {
     CASE(a_copy_that_a_rank_keeps_or_drops_by_itself_is_named),
     CASE(another_reduction_is_named),
     CASE(a_full_window_returns_the_verdict_from_a_submission),
+    CASE(a_wait_for_a_queue_returns_the_verdict),
     CASE(a_missing_collective_call_is_named),
     CASE(closing_early_is_named),
     CASE(a_difference_that_has_left_the_journal_is_still_found)};

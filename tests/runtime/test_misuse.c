@@ -166,6 +166,9 @@ static int misbehave(const covey_call *call)
     covey_hold *hold;
     make_the_openers_calls(x);
     assert_fails(covey_acquire(x, NULL, &hold), COVEY_ERROR_STATE, "a kernel cannot wait");
+    covey_runtime *inner;
+    assert_fails(covey_open(MPI_COMM_SELF, NULL, &inner), COVEY_ERROR_STATE,
+                 "a kernel cannot wait");
     return 0;
 }
 
