@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
-project(Covey VERSION 0.1.0 DESCRIPTION "A task runtime for MPI clusters of CPUs and GPUs" LANGUAGES C)
+
+file(STRINGS include/covey/version.h version REGEX "^#define COVEY_VERSION_[A-Z]+ [0-9]+$")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/covey/version.h)
+project(Covey VERSION ${version} DESCRIPTION "A task runtime for MPI clusters of CPUs and GPUs" LANGUAGES C)
 
 option(COVEY_WERROR "Treat warnings as errors" OFF)
 option(COVEY_PROGRAMS "Build the apps, tools, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})

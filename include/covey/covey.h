@@ -16,6 +16,7 @@
 #include <covey/stats.h>
 #include <covey/status.h>
 #include <covey/task.h>
+#include <covey/version.h>
 #include <covey/worker.h>
 
 #endif

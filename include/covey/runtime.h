@@ -3,6 +3,7 @@
 #define COVEY_RUNTIME_H
 
 #include <covey/status.h>
+#include <covey/version.h>
 #include <mpi.h>
 
 typedef struct covey_options {
@@ -31,9 +32,6 @@ typedef enum covey_wait_mode {
     /* Leaves every value where it is. */
     COVEY_WAIT_COMPLETION = 1
 } covey_wait_mode;
-
-/* The library's version, as "major.minor.patch". */
-COVEY_API const char *covey_version(void);
 
 /* Collective. MPI must be initialised, at any thread level; MPI_THREAD_MULTIPLE overlaps best.
  * `options` may be NULL. A failure on one rank fails the call on all, with the same message. */
