@@ -3,6 +3,8 @@
 #include "common/output.h"
 
 #include <assert.h>
+#include <string.h>
+#include <strings.h>
 
 static outcome check_pair(struct named_file writer, struct named_file other)
 {
@@ -38,4 +40,17 @@ outcome files_add_flags(struct files *files, const struct flag *table)
         files->items[files->count++] = file;
     }
     return OUTCOME_OK;
+}
+
+static bool ends_with(const char *name, size_t length, const char *ending)
+{
+    size_t count = strlen(ending);
+    return length >= count && strncasecmp(name + length - count, ending, count) == 0;
+}
+
+bool has_extension(const char *name, const char *extension)
+{
+    size_t length = strlen(name);
+    return ends_with(name, length, extension) ||
+           (ends_with(name, length, ".gz") && ends_with(name, length - strlen(".gz"), extension));
 }

@@ -23,4 +23,7 @@ outcome files_add_flags(struct files *files, const struct flag *table);
 /* Whether the files so far would all survive this one's use, and it theirs. */
 outcome files_check(const struct files *files, struct named_file file);
 
+/* Whether a file's name ends in `extension`, in any case, or in that and ".gz". */
+bool has_extension(const char *name, const char *extension);
+
 #endif

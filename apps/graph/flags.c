@@ -1,6 +1,7 @@
 /* Declares the graph flags, and checks them before any long work. */
 #include "graph/flags.h"
 #include "common/arithmetic.h"
+#include "common/files.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -44,19 +45,6 @@ outcome graph_flag_number(const char *name, const char *text, uint64_t *number)
         return FAILURE(OUTCOME_USAGE, "--%s takes a whole number from 0 to 2^64 - 1, not '%s'",
                        name, text);
     return OUTCOME_OK;
-}
-
-static bool ends_with(const char *name, size_t length, const char *ending)
-{
-    size_t count = strlen(ending);
-    return length >= count && strncasecmp(name + length - count, ending, count) == 0;
-}
-
-bool has_extension(const char *name, const char *extension)
-{
-    size_t length = strlen(name);
-    return ends_with(name, length, extension) ||
-           (ends_with(name, length, ".gz") && ends_with(name, length - strlen(".gz"), extension));
 }
 
 static outcome check_outputs(const struct graph_flags *flags)

@@ -36,7 +36,4 @@ outcome graph_flags_check(const struct graph_flags *flags);
 /* The value of a flag that takes any whole number of 64 bits. */
 outcome graph_flag_number(const char *name, const char *text, uint64_t *number);
 
-/* Whether a file's name ends in `extension`, in any case, or in that and ".gz". */
-bool has_extension(const char *name, const char *extension);
-
 #endif

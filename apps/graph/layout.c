@@ -1,5 +1,6 @@
 /* Walks down the top of a file until a line shows its format. */
 #include "graph/layout.h"
+#include "common/files.h"
 #include "graph/columns.h"
 #include "graph/headers.h"
 #include "graph/preamble.h"

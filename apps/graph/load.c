@@ -1,5 +1,6 @@
 /* Gets the edges from a file or the generator, and works out what holds for all of them. */
 #include "graph/load.h"
+#include "common/files.h"
 #include "common/job.h"
 #include "common/output.h"
 #include "graph/kronecker.h"

@@ -1,6 +1,7 @@
 /* Formats lines with rank 0's threads, a batch at a time, and writes them in order. */
 #include "graph/save.h"
 #include "common/arithmetic.h"
+#include "common/files.h"
 #include "common/job.h"
 #include "common/output.h"
 #include "common/progress.h"

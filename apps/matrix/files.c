@@ -1,6 +1,7 @@
 /* Connects the file formats to the tiles of a distributed matrix. */
 #include "matrix/files.h"
 #include "common/arithmetic.h"
+#include "common/files.h"
 #include "common/job.h"
 #include "common/progress.h"
 #include "matrix/fill.h"
@@ -100,6 +101,11 @@ outcome matrix_load_both_ways(const struct matrix *matrix, const struct matrix *
 
 outcome matrix_can_save(const char *name)
 {
+    const char *const others[] = {".mtx", ".mm", ".csv", ".tsv", ".txt", ".npz", ".mat", ".gz"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (has_extension(name, others[i]))
+            return job_agree(FAILURE(
+                OUTCOME_USAGE, "--out writes a NumPy .npy file, which %s would misname", name));
     return job_agree(job_rank() == 0 ? output_probe(name) : OUTCOME_OK);
 }
 

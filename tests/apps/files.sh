@@ -58,6 +58,8 @@ refused 2 "absent.mtx: No such file" 2 covey-gemm --a a.mtx --b absent.mtx
 refused 2 "huge.mtx (2000000000 x 2000000000) needs" 2 covey-gemm --a huge.mtx --b huge.mtx
 refused 2 "--trace would overwrite" 0 covey-gemm --a c.npy --b c.npy --trace ./c.npy
 refused 2 "cannot write absent/c.npy" 2 covey-gemm --n 8 --out absent/c.npy
+refused 2 "which c.MTX would misname" 2 covey-gemm --n 8 --out c.MTX
+refused 2 "which l.npy.gz would misname" 0 covey-cholesky --n 8 --out l.npy.gz
 refused 2 "cannot write .: Is a directory" 0 covey-gemm --n 8 --out .
 
 refused 1 overflowed 2 covey-gemm --a large.mtx --b large.mtx --precision single --out c.npy --json

@@ -1,5 +1,6 @@
 /* Files, flags and whole copies of graphs, for the tests. */
 #include "support.h"
+#include "common/files.h"
 
 #include <getopt.h>
 #include <inttypes.h>
