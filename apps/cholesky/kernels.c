@@ -6,7 +6,7 @@
 #include <lapacke.h>
 
 /* OpenBLAS's dtrsm has half the speed of its dgemm, so it gets only strips of this many columns. */
-enum { STRIP = 32 };
+enum { STRIP = 16 };
 
 static double *element(const covey_data *tile, size_t row, size_t column)
 {
