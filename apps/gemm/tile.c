@@ -15,8 +15,6 @@ enum {
     LARGEST_CPU_TILE = 4096,
     /* It works through the depth in slices anyway, so a shallow step costs nothing. */
     DEEPEST_CPU_STEP = 768,
-    /* Down to this side, halving tiles costs less in repacking than cores lose by ending apart. */
-    SMALLEST_HALVED_TILE = 1024,
     CPU_ALIGNMENT = 8,
     /* Below this, sharing out the work costs more than doing it. */
     SMALLEST_TILE = 32,
@@ -63,8 +61,9 @@ static size_t cut_for_cpus(size_t extent, size_t longest, size_t sharers)
     return cut(extent, round_up(divide_up(extent, longest), sharers), CPU_ALIGNMENT);
 }
 
-/* Cuts a rank's part of C into `shares`, in the way that repacks the least. */
-static struct sides tile_for_shares(struct sides sides, struct grid grid, size_t shares)
+/* Cuts a rank's part of C into `shares`, in the way that repacks the least. More tiles than workers
+ * would let a faster core take steps from a slower one, but twice as many cost 3% in repacking. */
+static struct sides tile_for_cpus(struct sides sides, struct grid grid, size_t shares)
 {
     struct sides best = {0};
     for (size_t down = 1; down <= shares; down++) {
@@ -78,16 +77,6 @@ static struct sides tile_for_shares(struct sides sides, struct grid grid, size_t
             best = tile;
     }
     return best;
-}
-
-/* With two tiles for each worker, a core that runs faster can take steps from a slower one. */
-static struct sides tile_for_cpus(struct sides sides, struct grid grid, size_t workers)
-{
-    struct sides halved = tile_for_shares(sides, grid, 2 * workers);
-    bool is_alone = workers * grid.rows * grid.columns == 1;
-    return !is_alone && smaller(halved.m, halved.n) >= SMALLEST_HALVED_TILE
-               ? halved
-               : tile_for_shares(sides, grid, workers);
 }
 
 struct sides tile_choose(const covey_runtime *runtime, struct sides sides, struct grid grid)
