@@ -99,7 +99,8 @@ static outcome create_matrices(struct app *app, struct gemm *gemm)
     struct grid grid = product_grid(gemm->sides);
     struct sides tile = {gemm->tile, gemm->tile, gemm->tile};
     if (!gemm->tile)
-        tile = tile_choose(app->runtime, gemm->sides, grid);
+        tile = tile_choose(app->runtime, gemm->sides, grid,
+                           gemm->layout == LAYOUT_RANK0 || gemm->home == HOME_RANK0);
     if (gemm->layout == LAYOUT_RANK0)
         grid = (struct grid){1, 1};
     size_t element_size = gemm->precision == PRECISION_SINGLE ? sizeof(float) : sizeof(double);

@@ -15,6 +15,8 @@ enum {
     LARGEST_CPU_TILE = 4096,
     /* It works through the depth in slices anyway, so a shallow step costs nothing. */
     DEEPEST_CPU_STEP = 768,
+    /* Below this side, halving tiles costs more in repacking than the balancer gains by it. */
+    SMALLEST_HALVED_TILE = 1024,
     CPU_ALIGNMENT = 8,
     /* Below this, sharing out the work costs more than doing it. */
     SMALLEST_TILE = 32,
@@ -61,9 +63,8 @@ static size_t cut_for_cpus(size_t extent, size_t longest, size_t sharers)
     return cut(extent, round_up(divide_up(extent, longest), sharers), CPU_ALIGNMENT);
 }
 
-/* Cuts a rank's part of C into `shares`, in the way that repacks the least. More tiles than workers
- * would let a faster core take steps from a slower one, but twice as many cost 3% in repacking. */
-static struct sides tile_for_cpus(struct sides sides, struct grid grid, size_t shares)
+/* Cuts a rank's part of C into `shares`, in the way that repacks the least. */
+static struct sides tile_for_shares(struct sides sides, struct grid grid, size_t shares)
 {
     struct sides best = {0};
     for (size_t down = 1; down <= shares; down++) {
@@ -79,13 +80,26 @@ static struct sides tile_for_cpus(struct sides sides, struct grid grid, size_t s
     return best;
 }
 
-struct sides tile_choose(const covey_runtime *runtime, struct sides sides, struct grid grid)
+/* Two tiles for each worker cost 3% more in repacking than one. They pay where tasks must migrate,
+ * since the first can start sooner, and a rank that is short of work has more to ask for. */
+static struct sides tile_for_cpus(struct sides sides, struct grid grid, size_t workers,
+                                  bool is_on_rank0)
+{
+    struct sides halved = tile_for_shares(sides, grid, 2 * workers);
+    bool must_migrate = is_on_rank0 && grid.rows * grid.columns > 1;
+    return must_migrate && smaller(halved.m, halved.n) >= SMALLEST_HALVED_TILE
+               ? halved
+               : tile_for_shares(sides, grid, workers);
+}
+
+struct sides tile_choose(const covey_runtime *runtime, struct sides sides, struct grid grid,
+                         bool is_on_rank0)
 {
     int most[] = {covey_worker_count(runtime, COVEY_KIND_CPU),
                   covey_worker_count(runtime, COVEY_KIND_GPU)};
     MPI_Allreduce(MPI_IN_PLACE, most, 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
     if (most[1] == 0)
-        return tile_for_cpus(sides, grid, larger((size_t)most[0], 1));
+        return tile_for_cpus(sides, grid, larger((size_t)most[0], 1), is_on_rank0);
     size_t side = side_for_pool(tile_pool_bytes(runtime));
     return (struct sides){cut_for_gpus(sides.m, side, grid.rows),
                           cut_for_gpus(sides.n, side, grid.columns),

@@ -106,7 +106,7 @@ static outcome survey(struct gemm_bench *bench)
     machine_survey(&bench->machine, runtime);
     bench->covey_tile = (struct sides){bench->tile, bench->tile, bench->tile};
     if (!bench->tile)
-        bench->covey_tile = tile_choose(runtime, bench->sides, product_grid(bench->sides));
+        bench->covey_tile = tile_choose(runtime, bench->sides, product_grid(bench->sides), false);
     return app_close(bench->app, OUTCOME_OK);
 }
 
