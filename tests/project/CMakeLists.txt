@@ -45,3 +45,8 @@ else()
   target_link_libraries(test-consumer PRIVATE Covey::covey)
   covey_test(project.links.c++ RANKS 1 COMMAND test-consumer)
 endif()
+
+# Only an old CUDA toolkit builds these, so here they meet the warnings and clang-tidy.
+add_library(old_cuda_parts OBJECT ${PROJECT_SOURCE_DIR}/src/cuda/function_absent.c
+  ${PROJECT_SOURCE_DIR}/src/cuda/sharing_absent.c)
+target_link_libraries(old_cuda_parts PRIVATE covey_internal)
