@@ -144,7 +144,9 @@ static void refuses_faults_that_either_file_can_have(void **state)
         {"ranks: 1", "ranks: &one 1", ":5: anchors, aliases and tags are not allowed"},
         {"ranks: 1", "ranks: *one", ":5: anchors"},
         {"ranks: 1", "ranks: 1\n---", ":6: a second YAML document"},
-        {"devices:\n", "devices:\n\t", "; indent with spaces"},
+        {"devices:\n", "devices:\n\t",
+         ":7: invalid YAML: found character that cannot start any token (while scanning for the "
+         "next token, line 7); indent with spaces"},
         {"ranks: 1", "ranks: 1: 2", ":5: invalid YAML"},
         {"ranks: 1", "ranks: \xff", ":5: invalid leading UTF-8"},
         {"version: 1", "version:\xc2\xa0 1", "line 1 has a no-break space"},
